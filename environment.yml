@@ -1,0 +1,11 @@
+# From this folder: conda env create -f environment.yml && conda activate tlbook && jupyter lab chapters
+name: tlbook
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - pip:
+      - -c constraints.txt
+      - -e .[jupyter]

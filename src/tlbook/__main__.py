@@ -1,0 +1,3 @@
+from tlbook.cli import main
+
+main(prog_name="tlbook")

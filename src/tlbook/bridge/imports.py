@@ -1,0 +1,55 @@
+"""Gives `import tensorflow` its 2018 meaning, for the reader's code and TensorLayer only.
+
+Replacing sys.modules["tensorflow"] for everyone would break Keras, so the answer depends on who asks.
+"""
+
+import builtins
+import importlib
+import logging
+import sys
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from tlbook.bridge.namespace import tensorflow1
+from tlbook.bridge.readers_code import is_readers
+
+python_import = builtins.__import__
+
+
+def speaks_2018(importer: Mapping[str, Any]) -> bool:
+    name = str(importer.get("__name__"))
+    if name == "__main__" or name.partition(".")[0] == "tensorlayer":
+        return True
+    return is_readers(importer.get("__file__") or "<unknown>")
+
+
+def book_import(
+    name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
+) -> Any:
+    top, *below = name.split(".")
+    if top != "tensorflow" or level or not globals or not speaks_2018(globals):
+        return python_import(name, globals, locals, fromlist, level)
+    module: Any = tensorflow1
+    if below[:1] in (["python"], ["core"], ["compat"]):  # these are still real packages
+        module = python_import(name, globals, locals, fromlist, level)
+        return module if fromlist else tensorflow1
+    for part in below:
+        if not hasattr(module, part):
+            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+        module = getattr(module, part)
+    return module if fromlist else tensorflow1
+
+
+class PrintHandler(logging.Handler):
+    """The book's TensorLayer printed its reports. On standard error a notebook shows them as warnings."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        print(f"[TL] {record.getMessage()}")
+
+
+def install() -> None:
+    vars(tensorflow1).update(python=sys.modules["tensorflow.python"], core=sys.modules["tensorflow.core"])
+    builtins.__import__ = book_import
+    importlib.import_module("tensorlayer")
+    log = logging.getLogger("tensorlayer")
+    log.handlers, log.propagate = [PrintHandler()], False

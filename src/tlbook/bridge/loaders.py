@@ -1,0 +1,78 @@
+"""Restores `tl.files.load_*`, whose hosts are gone, through `tlbook.datasets`."""
+
+import gzip
+import io
+import lzma
+import shutil
+import tarfile
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorlayer as tl
+
+from tlbook import current, datasets
+from tlbook.datasets.corpus import split_words
+from tlbook.datasets.download import DownloadError, download
+from tlbook.datasets.manifest import DataFile
+from tlbook.messages import TlbookError
+
+
+def folders_of_2018(path: str, name: str) -> list[Path]:
+    """Where TensorLayer would have left its own download."""
+    run = current.run
+    return [start / path / name for start in (run.launch_folder, run.script.parent if run.script else Path.cwd())]
+
+
+def read_idx(path: Path) -> np.ndarray:
+    content = gzip.decompress(path.read_bytes())
+    dimensions = content[3]
+    shape = np.frombuffer(content, ">u4", dimensions, offset=4)
+    return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape)
+
+
+def load_mnist_dataset(shape: tuple[int, ...] = (-1, 784), path: str = "data") -> tuple[np.ndarray, ...]:
+    """Pixels are divided by 256. The validation set is the end of the training file, as large as the test set."""
+    images, labels, test_images, test_labels = map(read_idx, datasets.files("mnist", folders_of_2018(path, "mnist")))
+    split = len(labels) - len(test_labels)
+    parts = [(images[:split], labels[:split]), (images[split:], labels[split:]), (test_images, test_labels)]
+    return tuple(array for x, y in parts for array in (x.reshape(shape) / np.float32(256), y.astype(np.int32)))
+
+
+def load_matt_mahoney_text8_dataset(path: str = "data") -> list[str]:
+    [file] = datasets.files("text8", folders_of_2018(path, "mm_test8"))
+    if file.suffix == ".zip":
+        with zipfile.ZipFile(file) as zipped:
+            return split_words(io.TextIOWrapper(zipped.open(zipped.namelist()[0]), "utf-8"))
+    opener: Any = lzma.open if file.suffix == ".xz" else open
+    with opener(file, "rt", encoding="utf-8") as text:
+        return split_words(text)
+
+
+def maybe_download_and_extract(
+    filename: str, working_directory: str, url_source: str, extract: bool = False, expected_bytes: int | None = None
+) -> str:
+    """For files that datasets.toml does not know: they too arrive whole or not at all."""
+    path = Path(working_directory, filename)
+    if not path.exists():
+        if current.run.settings.data == "sample":
+            raise TlbookError("data.no_sample", name=filename)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            download(url_source + filename, path, DataFile(filename, size=expected_bytes, begins="(?!<)").fault)
+        except DownloadError as error:
+            raise TlbookError(
+                "data.other_download_failed", url=url_source + filename, cause=error, folder=path.parent
+            ) from None
+        current.run.datasets[filename] = "unverified"
+    if extract and zipfile.is_zipfile(path):
+        shutil.unpack_archive(path, path.parent, "zip")
+    elif extract and tarfile.is_tarfile(path):
+        shutil.unpack_archive(path, path.parent, "tar", filter="data")
+    return str(path)
+
+
+def install() -> None:
+    for function in (load_mnist_dataset, load_matt_mahoney_text8_dataset, maybe_download_and_extract):
+        setattr(tl.files, function.__name__, function)

@@ -1,0 +1,26 @@
+"""Tells the reader's own code, listings included, from installed libraries."""
+
+import functools
+import importlib.util
+import sysconfig
+from pathlib import Path
+
+from tlbook.paths import CHAPTERS, PACKAGE
+
+
+@functools.cache
+def library_folders() -> list[Path]:
+    tensorflow = importlib.util.find_spec("tensorflow")
+    assert tensorflow and tensorflow.origin
+    return [PACKAGE, Path(sysconfig.get_path("stdlib")).resolve(), Path(tensorflow.origin).resolve().parent.parent]
+
+
+@functools.cache
+def is_readers(filename: str) -> bool:
+    if filename.startswith("<"):
+        return filename.startswith("<ipython")
+    path = Path(filename).resolve()
+    if path.is_relative_to(CHAPTERS):
+        return True
+    is_installed = {"site-packages", "dist-packages"} & set(path.parts)
+    return not is_installed and not any(path.is_relative_to(folder) for folder in library_folders())

@@ -1,0 +1,79 @@
+"""Restores `tl.nlp`'s word2vec helpers on Python 3, for a text of any size, and makes them fast."""
+
+import itertools
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tensorlayer as tl
+
+from tlbook import datasets
+from tlbook.messages import TlbookError, say
+from tlbook.paths import atomic_write
+
+log = tl._logging.info
+
+
+def build_words_dataset(
+    words: Sequence[Any], vocabulary_size: int = 50000, printable: bool = True, unk_key: Any = "UNK"
+) -> tuple[list[int], list[Any], dict[Any, int], dict[int, Any]]:
+    """TensorLayer refuses a text with too few words. Here the spare ids get names, so that a script runs on."""
+    counts = Counter(words)
+    counts.pop(unk_key, None)
+    frequent = counts.most_common(vocabulary_size - 1)
+    spare = [(f"<unused {index}>", 0) for index in range(len(frequent) + 1, vocabulary_size)]
+    count = [[unk_key, len(words) - sum(times for _, times in frequent)], *frequent, *spare]
+    dictionary = {word: index for index, (word, _) in enumerate(count)}
+    if printable:
+        log(f"Real vocabulary size    {len(counts)}")
+        log(f"Limited vocabulary size {vocabulary_size}")
+    if spare:
+        say("data.small_vocabulary", count=len(counts), size=vocabulary_size)
+    data = list(map(dictionary.get, words, itertools.repeat(0)))
+    return data, count, dictionary, dict(enumerate(dictionary))
+
+
+def generate_skip_gram_batch(
+    data: Sequence[int], batch_size: int, num_skips: int, skip_window: int, data_index: int = 0
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Each centre word is paired with `num_skips` different neighbours, drawn at random."""
+    if batch_size % num_skips or num_skips > 2 * skip_window:
+        raise TlbookError("data.bad_skips", batch_size=batch_size, num_skips=num_skips, skip_window=skip_window)
+    n_centres = batch_size // num_skips
+    end = data_index + n_centres + 2 * skip_window + 1  # as in TensorLayer: see the erratum skip-gram-gap
+    stretch = data[data_index:end] if end <= len(data) else [data[i % len(data)] for i in range(data_index, end)]
+    ids = np.asarray(stretch, np.int32)
+    positions = np.random.random((n_centres, 2 * skip_window)).argsort()[:, :num_skips]
+    positions += positions >= skip_window  # step over the centre itself
+    positions += np.arange(n_centres)[:, None]
+    centres = ids[skip_window : skip_window + n_centres]
+    return centres.repeat(num_skips), ids[positions].reshape(-1, 1), end % len(data)
+
+
+def read_analogies_file(eval_file: str = "questions-words.txt", word2id: dict[Any, int] | None = None) -> np.ndarray:
+    """TensorLayer looks the words up as bytes, and so drops every question on Python 3."""
+    path = Path(eval_file)
+    if path.name == "questions-words.txt" and not path.exists():
+        [path] = datasets.files("analogies")
+    ids = {word.decode() if isinstance(word, bytes) else word: index for word, index in (word2id or {}).items()}
+    lines = [line.replace(",", " ").split() for line in path.read_text(encoding="utf-8-sig").lower().splitlines()]
+    asked = [words for words in lines if words and not words[0].startswith(":")]
+    questions = [[ids[word] for word in words] for words in asked if len(words) == 4 and ids.keys() >= set(words)]
+    log(f"Questions: {len(questions)}")
+    log(f"Skipped: {len(asked) - len(questions)}")
+    return np.array(questions, np.int32).reshape(-1, 4)
+
+
+def save_vocab(count: Sequence[Any] = (), name: str = "vocab.txt") -> None:
+    """Always UTF-8; TensorLayer uses the system's encoding, which may lack the words' characters."""
+    with atomic_write(name) as file:
+        for word, times in count:
+            file.write(b"%s %d\n" % (word if isinstance(word, bytes) else word.encode(), times))
+    log(f"{len(count)} vocab saved to {name}")
+
+
+def install() -> None:
+    for function in (build_words_dataset, generate_skip_gram_batch, read_analogies_file, save_vocab):
+        setattr(tl.nlp, function.__name__, function)

@@ -1,0 +1,65 @@
+"""The listings, as each chapter's chapter.toml describes them."""
+
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tlbook.messages import TlbookError, suggestion
+from tlbook.paths import CHAPTERS
+
+MANIFEST = "chapter.toml"
+
+
+@dataclass(frozen=True)
+class Listing:
+    """One entry of a manifest. docs/listings.md describes the fields."""
+
+    id: str
+    path: Path
+    title: dict[str, str]
+    seconds: dict[str, float]
+    metrics: list[str]
+    bounds: dict[str, dict[str, float]]
+    data: list[str] = field(default_factory=list)
+    quick: dict[str, Any] = field(default_factory=dict)
+    presets: dict[str, dict[str, Any]] = field(default_factory=dict)
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    quick_variants: dict[str, Any] = field(default_factory=dict)
+    needs: dict[str, str] = field(default_factory=dict)
+    pictures: list[str] = field(default_factory=list)
+
+    @property
+    def notebook(self) -> Path:
+        return self.path.with_suffix(".ipynb")
+
+
+def read_manifest(folder: Path) -> list[Listing]:
+    manifest = tomllib.loads((folder / MANIFEST).read_text(encoding="utf-8"))
+    return [
+        Listing(id=f"{manifest['chapter']}/{name}", path=folder / f"{name}.py", **entry)
+        for name, entry in manifest["listings"].items()
+    ]
+
+
+def listings() -> list[Listing]:
+    return [listing for path in sorted(CHAPTERS.glob(f"*/{MANIFEST}")) for listing in read_manifest(path.parent)]
+
+
+def find(listing_id: str) -> Listing:
+    by_id = {listing.id: listing for listing in listings()}
+    if listing_id not in by_id:
+        raise TlbookError("run.unknown_listing", name=listing_id, hint=suggestion(listing_id, by_id))
+    return by_id[listing_id]
+
+
+def resolve(target: str) -> tuple[Path, Listing | None]:
+    """The file that an id or a path means, and its listing if a manifest beside it has one."""
+    path = Path(target).absolute()
+    if path.is_file():
+        beside = read_manifest(path.parent) if path.with_name(MANIFEST).is_file() else []
+        return path, next((listing for listing in beside if listing.path.stem == path.stem), None)
+    if path.suffix:
+        raise TlbookError("run.no_such_file", path=target)
+    listing = find(target.replace("\\", "/").lower())
+    return listing.path, listing

@@ -1,0 +1,68 @@
+"""`tlbook data`."""
+
+from pathlib import Path
+
+import click
+
+from tlbook.cli.options import language_option
+from tlbook.datasets import manifest, store
+from tlbook.display import table
+from tlbook.messages import text, translated
+
+
+@click.group()
+@language_option
+def data() -> None:
+    """The book's data sets. TLBOOK_DATA sets their folder; TLBOOK_MIRROR a server to use instead of the mirrors."""
+
+
+def chosen(names: tuple[str, ...]) -> list[manifest.Dataset]:
+    return [manifest.find(name) for name in names or manifest.datasets()]
+
+
+@data.command("list")
+@language_option
+def list_datasets() -> None:
+    """Show each data set, whether it is here, and its sample."""
+    rows = [text("data.header").split("\t")]
+    for dataset in chosen(()):
+        sample = translated(dataset.sample["title"]) if dataset.sample else "-"
+        rows.append([dataset.name, text(f"data.{store.state(dataset)}"), sample, dataset.licence])
+    click.echo(table(rows))
+    click.echo(text("data.folder", path=store.home()))
+
+
+@data.command()
+@click.argument("names", nargs=-1)
+@language_option
+def fetch(names: tuple[str, ...]) -> None:
+    """Download the named data sets (default: all)."""
+    for dataset in chosen(names):
+        store.fetch(dataset)
+        click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
+
+
+@data.command()
+@click.argument("name")
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@language_option
+def add(name: str, files: tuple[Path, ...]) -> None:
+    """Check files of the data set NAME that you obtained by hand, and keep a copy."""
+    dataset = manifest.find(name)
+    for file in files:
+        click.echo(f"{file} -> {store.add(dataset, file)}")
+    click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
+
+
+@data.command()
+@click.argument("names", nargs=-1)
+@language_option
+def verify(names: tuple[str, ...]) -> None:
+    """Check the files that are here. Exits 1 if one is damaged."""
+    any_damage = False
+    for dataset in chosen(names):
+        click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
+        for path, cause in store.damage(dataset).items():
+            click.echo("  " + text("data.damaged_file", path=path, cause=cause, name=dataset.name))
+            any_damage = True
+    raise SystemExit(int(any_damage))

@@ -1,0 +1,28 @@
+"""`tlbook list`."""
+
+import json
+
+import click
+
+from tlbook import catalog
+from tlbook.cli.options import json_option, language_option
+from tlbook.display import duration, table
+from tlbook.messages import text, translated
+
+
+@click.command("list")
+@json_option
+@language_option
+def list_listings(as_json: bool) -> None:
+    """Show the listings, with their data and run time on two CPU cores."""
+    listings = catalog.listings()
+    if as_json:
+        fields = ("id", "path", "notebook", "data", "seconds", "metrics", "choices", "presets")
+        entries = [{name: getattr(one, name) for name in fields} | {"title": translated(one.title)} for one in listings]
+        click.echo(json.dumps(entries, indent=2, default=str))
+        return
+    rows = [text("run.listing_header").split("\t")]
+    for one in listings:
+        times = [duration(one.seconds[mode]) for mode in ("quick", "book")]
+        rows.append([one.id, translated(one.title), ", ".join(one.data) or "-", *times])
+    click.echo(table(rows))

@@ -1,0 +1,72 @@
+"""The run in progress: its settings, and what the bridge has seen of it so far."""
+
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tlbook.messages import TlbookError, say, suggestion
+
+DATA_CHOICES = ("book", "sample")
+DEVICE_CHOICES = ("auto", "cpu", "gpu")
+
+
+@dataclass(frozen=True)
+class Settings:
+    data: str = "book"
+    device: str = "auto"
+    seed: int = 0
+    max_steps: int | None = None
+    minutes: float | None = None
+
+    def __post_init__(self) -> None:
+        for name, choices in {"data": DATA_CHOICES, "device": DEVICE_CHOICES}.items():
+            value = getattr(self, name)
+            if value not in choices:
+                raise TlbookError("run.unknown_choice", name=name, value=value, hint=suggestion(str(value), choices))
+
+
+@dataclass
+class Run:
+    settings: Settings = field(default_factory=Settings)
+    script: Path | None = None  # set when `tlbook run` executes a file
+    target: str = ""
+    parameters: dict[str, Any] = field(default_factory=dict)
+    namespace: dict[str, Any] = field(default_factory=dict)  # the listing's global variables
+    launch_folder: Path = field(default_factory=Path.cwd)
+    datasets: dict[str, str] = field(default_factory=dict)  # name -> book, unverified, sample or own
+    placement: dict[str, str] = field(default_factory=dict)  # trained variable -> cpu or gpu
+    steps: int = 0
+    refused_steps: int = 0  # asked for after the limit was reached
+    seconds: float = 0.0
+    first_step_at: float | None = None
+    last_step_ended: float | None = None  # None once something else, such as evaluation, has run
+    limit_reached: bool = False
+
+    def count_step(self, started: float) -> None:
+        """Counts a training step that began at `started` on the `time.perf_counter` clock."""
+        now = time.perf_counter()
+        self.steps += 1
+        self.seconds += now - (self.last_step_ended or started)  # preparing the batch is training too
+        self.last_step_ended = now
+        self.first_step_at = self.first_step_at or started
+        out_of_time = self.settings.minutes is not None and now - self.first_step_at >= 60 * self.settings.minutes
+        if out_of_time or self.steps == self.settings.max_steps:
+            self.limit_reached = True
+            say("run.stopped_early", steps=self.steps)
+
+
+run = Run()
+
+
+def start(settings: Settings, **fields: Any) -> None:
+    global run
+    # A notebook's earlier run has left the process inside its output folder.
+    fields.setdefault("launch_folder", run.launch_folder if run.target else Path.cwd())
+    run = Run(settings, **fields)
+
+
+def notebook_shell() -> Any:
+    """The IPython shell, or None outside a notebook."""
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

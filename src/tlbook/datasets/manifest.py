@@ -1,0 +1,71 @@
+"""Reads data/datasets.toml, and tells a right file from a wrong one."""
+
+import functools
+import hashlib
+import re
+import tomllib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from tlbook.messages import TlbookError, suggestion, text
+from tlbook.paths import DATA
+
+
+@dataclass(frozen=True)
+class DataFile:
+    name: str
+    mirrors: list[str] = field(default_factory=list)
+    digest: str = ""  # "algorithm:hex"
+    size: int | None = None
+    least_size: int = 0  # with `begins`, the check of a file that has no published digest
+    begins: str = ""
+    instead_of: str = ""  # another form of the file of that name
+
+    def fault(self, path: Path) -> str | None:
+        """Why `path` is not this file, or None if it is."""
+        size = path.stat().st_size
+        if size < self.least_size or self.size not in (None, size):
+            return text("data.wrong_size", size=size, expected=self.size or self.least_size)
+        with path.open("rb") as file:
+            if not self.digest:
+                return None if re.match(self.begins.encode(), file.read(4096)) else text("data.wrong_format")
+            algorithm, expected = self.digest.split(":")
+            is_right = hashlib.file_digest(file, algorithm).hexdigest() == expected
+        return None if is_right else text("data.wrong_digest", algorithm=algorithm)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    title: dict[str, str]
+    licence: str
+    credit: str
+    files: list[DataFile]
+    sample: dict[str, Any] = field(default_factory=dict)
+    is_embedded_whole: bool = False
+
+    @property
+    def sample_folder(self) -> Path:
+        return DATA / "samples" / self.name
+
+    def parts(self) -> list[list[DataFile]]:
+        """For each file that the set needs, the forms that will do, best first."""
+        needed = [file for file in self.files if not file.instead_of]
+        return [[file, *(other for other in self.files if other.instead_of == file.name)] for file in needed]
+
+
+@functools.cache
+def datasets() -> dict[str, Dataset]:
+    found = {}
+    for name, entry in tomllib.loads((DATA / "datasets.toml").read_text(encoding="utf-8")).items():
+        shared = {"mirrors": entry.pop("mirrors", [])}
+        files = [DataFile(**shared | file) for file in entry.pop("files")]
+        found[name] = Dataset(name=name, files=files, **entry)
+    return found
+
+
+def find(name: str) -> Dataset:
+    if name.lower() not in datasets():
+        raise TlbookError("data.unknown", name=name, hint=suggestion(name, datasets()))
+    return datasets()[name.lower()]

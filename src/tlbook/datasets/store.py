@@ -1,0 +1,85 @@
+"""The folder of downloaded data. A file gets its name there only after it has passed its check."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+import platformdirs
+
+from tlbook.datasets.download import DownloadError, download
+from tlbook.datasets.manifest import DataFile, Dataset
+from tlbook.messages import TlbookError, say, text
+from tlbook.paths import atomic_write
+
+
+def home() -> Path:
+    chosen = os.environ.get("TLBOOK_DATA")
+    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("tlbook", appauthor=False)
+
+
+def whole_copy(dataset: Dataset, forms: list[DataFile], also_in: Iterable[Path] = ()) -> dict[Path, DataFile]:
+    """The first of these forms that is here and passes its check, by its path; empty if there is none."""
+    folders = [home() / dataset.name, *also_in] + ([dataset.sample_folder] if dataset.is_embedded_whole else [])
+    for file in forms:
+        for path in (folder / file.name for folder in folders):
+            if path.is_file() and not file.fault(path):
+                return {path: file}
+    return {}
+
+
+def damage(dataset: Dataset) -> dict[Path, str]:
+    stored = {home() / dataset.name / file.name: file for file in dataset.files}
+    return {path: cause for path, file in stored.items() if path.is_file() and (cause := file.fault(path))}
+
+
+def state(dataset: Dataset) -> str:
+    copies = [whole_copy(dataset, forms) for forms in dataset.parts()]
+    if not all(copies):
+        return "damaged" if damage(dataset) else "missing"
+    return "verified" if all(file.digest for copy in copies for file in copy.values()) else "unverified"
+
+
+def fetch(dataset: Dataset, also_in: Iterable[Path] = ()) -> dict[Path, DataFile]:
+    found: dict[Path, DataFile] = {}
+    for forms in dataset.parts():
+        found |= whole_copy(dataset, forms, also_in) or download_part(dataset, forms)
+    return found
+
+
+def download_part(dataset: Dataset, forms: list[DataFile]) -> dict[Path, DataFile]:
+    own_mirror = os.environ.get("TLBOOK_MIRROR")
+    for file in forms:
+        for mirror in [f"{own_mirror.rstrip('/')}/{dataset.name}/"] if own_mirror else file.mirrors:
+            path = writable_folder(dataset) / file.name
+            try:
+                download(mirror + file.name, path, file.fault)
+            except DownloadError as error:
+                say("data.mirror_failed", cause=error)
+            else:
+                return {path: file}
+    urls = ", ".join(mirror + file.name for file in forms for mirror in file.mirrors)
+    raise TlbookError("data.download_failed", name=dataset.name, file=forms[0].name, urls=urls)
+
+
+def add(dataset: Dataset, given: Path) -> Path:
+    """Copies in a file that the reader obtained. It is known by its content, since browsers rename files."""
+    causes = {}
+    for file in dataset.files:
+        causes[file.name] = file.fault(given)
+        if not causes[file.name]:
+            path = writable_folder(dataset) / file.name
+            with atomic_write(path) as copy, given.open("rb") as original:
+                shutil.copyfileobj(original, copy)
+            return path
+    cause = causes.get(given.name) or text("data.none_of_them", files=", ".join(causes))
+    raise TlbookError("data.not_that_file", path=given, name=dataset.name, cause=cause)
+
+
+def writable_folder(dataset: Dataset) -> Path:
+    folder = home() / dataset.name
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise TlbookError("data.cannot_store", path=folder, cause=error.strerror) from None
+    return folder

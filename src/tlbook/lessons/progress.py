@@ -1,0 +1,40 @@
+"""A progress bar for a training loop, and its expected time."""
+
+import contextlib
+import sys
+import time
+from collections.abc import Iterator
+
+from tqdm import tqdm
+from tqdm.contrib import DummyTqdmFile
+
+from tlbook import current
+from tlbook.display import duration
+from tlbook.messages import say
+
+TIMING_SECONDS = 2
+
+
+def progress(steps: range) -> Iterator[int]:
+    """Yields the steps. The bar stays out of log files, and what the loop prints appears above it."""
+    if not (sys.stdout.isatty() or current.notebook_shell()):
+        yield from with_expected_time(steps)
+        return
+    bar = tqdm(with_expected_time(steps), total=len(steps), file=sys.stdout, unit="step", mininterval=0.5, leave=False)
+    with bar, contextlib.redirect_stdout(DummyTqdmFile(sys.stdout)):
+        yield from bar
+
+
+def with_expected_time(steps: range) -> Iterator[int]:
+    settings = current.run.settings
+    remaining = iter(steps)
+    for done, step in enumerate(remaining):
+        yield step
+        if done == 0:  # the first step also prepares the graph
+            started = time.perf_counter()
+        elif (elapsed := time.perf_counter() - started) > TIMING_SECONDS:
+            rate = done / elapsed
+            total = min(len(steps), settings.max_steps or len(steps), int(rate * 60 * (settings.minutes or 1e9)))
+            say("run.expected_time", duration=duration(total / rate), steps=total, rate=rate)
+            break
+    yield from remaining

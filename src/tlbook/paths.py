@@ -1,0 +1,28 @@
+"""Where tlbook's own files are, and how it writes a file safely."""
+
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+PACKAGE = Path(__file__).resolve().parent
+# A wheel carries the chapters and samples inside the package; a checkout has them beside src/.
+ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
+CHAPTERS = ROOT / "chapters"
+DATA = ROOT / "data"
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
+    """Opens a file that replaces `path` only once it is whole, so an interruption keeps the old one."""
+    partial = Path(f"{path}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)

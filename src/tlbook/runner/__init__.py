@@ -1,0 +1,1 @@
+"""Runs a listing or a reader's file: prepares its folder, executes it and reports the result."""

@@ -1,0 +1,99 @@
+"""Reads a script or a notebook as one piece of Python that remembers its cells."""
+
+import ast
+import importlib.util
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from tlbook.messages import TlbookError, text
+
+GENERATED_TAG = "generated"  # cells that the notebook generator adds; the runner does their work itself
+TIMED_STATEMENT = re.compile(r"^([ \t]*)%(?:time|timeit|prun)[ \t]+(?=\w)", re.MULTILINE)
+IPYTHON_ONLY = re.compile(r"^([ \t]*)(?:%%?[a-zA-Z]|![^=]|\?|[\w.]+\?+$).*", re.MULTILINE)
+OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
+
+
+@dataclass(frozen=True)
+class Cell:
+    number: int
+    lines: range  # in Source.code, from 1
+    tags: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    code: str
+    cells: tuple[Cell, ...]
+
+    @property
+    def parameters_cell(self) -> Cell | None:
+        return next((cell for cell in self.cells if "parameters" in cell.tags), None)
+
+    def line(self, number: int) -> str:
+        lines = self.code.split("\n")
+        return lines[number - 1] if 0 < number <= len(lines) else ""
+
+    def position(self, line: int) -> tuple[int | None, int]:
+        """A line of `code` as the reader sees it: (cell, line in the cell), or (None, line) in a script."""
+        if self.path.suffix.lower() == ".ipynb":
+            for cell in self.cells:
+                if line in cell.lines:
+                    return cell.number, line - cell.lines.start + 1
+        return None, line
+
+    def place(self, line: int) -> str:
+        cell, line = self.position(line)
+        key = "run.place_in_script" if cell is None else "run.place_in_notebook"
+        return text(key, name=self.path.name, cell=cell, line=line)
+
+
+def read(path: Path) -> Source:
+    readers = {".py": read_script, ".ipynb": read_notebook}
+    if path.suffix.lower() not in readers:
+        raise TlbookError("run.not_python", path=path)
+    return readers[path.suffix.lower()](path)
+
+
+def read_script(path: Path) -> Source:
+    try:
+        code = importlib.util.decode_source(path.read_bytes())
+    except (SyntaxError, UnicodeDecodeError):
+        raise TlbookError("run.source_not_utf8", path=path) from None
+    if "\0" in code:
+        raise TlbookError("run.source_not_utf8", path=path)
+    lines = code.split("\n")
+    starts = [number for number, line in enumerate(lines, 1) if line.startswith("# %%")]
+    cells = [
+        Cell(number, range(start, end), tuple(re.findall(r'"([\w-]+)"', lines[start - 1])))
+        for number, (start, end) in enumerate(zip(starts, [*starts[1:], len(lines) + 1], strict=False), 1)
+    ]
+    return Source(path, code, tuple(cells))
+
+
+def read_notebook(path: Path) -> Source:
+    lines: list[str] = []
+    cells = []
+    try:
+        for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):
+            tags = tuple(cell.get("metadata", {}).get("tags", ()))
+            if cell["cell_type"] == "code" and GENERATED_TAG not in tags:
+                cell_lines = plain_python(re.sub(r"\r\n?", "\n", "".join(cell["source"]))).split("\n")
+                cells.append(Cell(number, range(len(lines) + 1, len(lines) + len(cell_lines) + 1), tags))
+                lines += cell_lines
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise TlbookError("run.broken_notebook", path=path, cause=f"{type(error).__name__}: {error}") from None
+    return Source(path, "\n".join(lines) + "\n", tuple(cells))
+
+
+def plain_python(cell: str) -> str:
+    """The cell without its magics and shell commands, line for line."""
+    if OTHER_LANGUAGE.match(cell):
+        return ""
+    try:
+        ast.parse(cell)
+    except (SyntaxError, ValueError):
+        return IPYTHON_ONLY.sub(r"\1pass", TIMED_STATEMENT.sub(r"\1", cell))
+    return cell

@@ -1,0 +1,74 @@
+"""replay.py DEVICE LISTING OPTIONS: takes each optimizer's first steps on the CPU and on DEVICE, to compare.
+
+Both start from the same weights and batch. Whatever is random (negative samples, dropout masks) is drawn once
+and fed to both. The bridge has TF32 off. Writes replays.json.
+"""
+
+import json
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from tlbook import bridge, current
+from tlbook.cli import main
+
+STEPS = 3
+device, *arguments = sys.argv[1:]
+current.start(current.Settings(device=device), script=Path(__file__))
+bridge.install()
+
+from tlbook.bridge import graphs, loops, sessions, weights  # noqa: E402
+from tlbook.bridge.namespace import v1  # noqa: E402
+
+plain_run, minimize = sessions.tensorflow_run, v1.train.Optimizer.minimize
+loss_of, replays = {}, []
+
+
+def remembering_minimize(optimizer, loss, *args, **kwargs):
+    train_op = minimize(optimizer, loss, *args, **kwargs)
+    loss_of[train_op] = loss
+    return train_op
+
+
+def replay(session, train_op, loss, feed):
+    variables = session.graph.get_collection(v1.GraphKeys.GLOBAL_VARIABLES)
+    trainable = session.graph.get_collection(v1.GraphKeys.TRAINABLE_VARIABLES)
+    start, before = plain_run(session, [variables, trainable])
+    chance = [op for op in graphs.ancestors([train_op]) if "Random" in op.type or "Sampler" in op.type]
+    drawn = [tensor for op in chance for tensor in op.outputs]
+    feed = feed | dict(zip(drawn, plain_run(session, drawn, feed), strict=True))
+
+    def steps_on(gpus):
+        with v1.Session(graph=session.graph, config=v1.ConfigProto(device_count={"GPU": gpus})) as fresh:
+            weights.assign(fresh, variables, start)
+            losses = [float(plain_run(fresh, [loss, train_op], feed)[0]) for _ in range(STEPS)]
+            after = plain_run(fresh, trainable)
+        return losses, np.concatenate([np.ravel(new - old) for new, old in zip(after, before, strict=True)])
+
+    (cpu_losses, cpu_update), (other_losses, other_update) = steps_on(0), steps_on(int(device == "gpu"))
+    difference = float(np.linalg.norm(other_update - cpu_update) / np.linalg.norm(cpu_update))
+    replays.append({"cpu_losses": cpu_losses, "other_losses": other_losses, "update_difference": difference})
+
+
+def replaying_run(session, fetches, feed_dict=None, *args):
+    for fetch in v1.nest.flatten(fetches):
+        if isinstance(fetch, v1.Operation) and fetch in loss_of:
+            replay(session, fetch, loss_of.pop(fetch), dict(feed_dict or {}))
+    return plain_run(session, fetches, feed_dict, *args)
+
+
+def while_there_is_news(items):
+    """Ends a training loop once a turn of it has met no new optimizer."""
+    for item in items:
+        before = (current.run.steps, len(replays))
+        yield item
+        if current.run.steps > before[0] and len(replays) == before[1]:
+            return
+
+
+v1.train.Optimizer.minimize = remembering_minimize
+sessions.tensorflow_run = replaying_run
+loops.policy = while_there_is_news
+main(["run", *arguments, f"--device={device}"], standalone_mode=False)
+Path("replays.json").write_text(json.dumps(replays))

@@ -1,0 +1,79 @@
+import json
+import re
+from pathlib import Path
+
+import helpers
+import pytest
+
+from matrix.cells import Cell, broken_bounds, cells
+
+CELLS = list(cells())
+WORD2VEC = Cell("ch05/word2vec")
+NUMBERS = {"zero", "one", "two", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"}
+
+
+@pytest.mark.matrix
+@pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
+@pytest.mark.parametrize("cell", CELLS, ids=str)
+def test_it_learns(cell, device, train, record_property):
+    folder, _ = train(cell, device)
+    result = helpers.result_in(folder)
+    record_property("result", result)
+    assert broken_bounds(cell.listing, result["metrics"]) == {}
+    assert {result["device"], *result["placement"].values()} == {device}
+    assert bool(result["placement"]) == bool(result["steps"])
+    assert all((folder / picture).stat().st_size > 5000 for picture in cell.listing.pictures)
+
+
+def replayed(cell, device, folder, *options):
+    command = [Path(__file__).with_name("replay.py"), device, cell.listing_id, *cell.options(), *options]
+    helpers.succeeded(helpers.python(*command, "--out=.", cwd=folder))
+    return json.loads((folder / "replays.json").read_text())
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("cell", CELLS, ids=str)
+def test_the_gpu_agrees_with_the_cpu(cell, train, tmp_path):
+    replays = replayed(cell, "gpu", tmp_path, *train.needed(cell.listing, "cpu"))
+    for replay in replays:
+        assert replay["other_losses"] == pytest.approx(replay["cpu_losses"], rel=1e-4)
+        assert replay["update_difference"] < 1e-2
+    if not replays:  # it trains nothing, so its results themselves have to agree
+        on_cpu = helpers.result_in(train(cell, "cpu")[0])["metrics"]
+        assert helpers.result_in(tmp_path)["metrics"] == pytest.approx(on_cpu, rel=1e-4)
+
+
+@pytest.mark.parametrize("cell", [WORD2VEC, Cell("ch02/mlp_dropout1")], ids=str)
+def test_a_replay_leaves_nothing_to_chance(cell, tmp_path):
+    """So whatever differs in the GPU's replay is the GPU's doing."""
+    [replay] = replayed(cell, "cpu", tmp_path)
+    assert replay["other_losses"] == replay["cpu_losses"]
+    assert replay["cpu_losses"][-1] < replay["cpu_losses"][0]
+    assert replay["update_difference"] == 0
+
+
+@pytest.mark.parametrize("seed", [0, 1, 2])
+def test_three_has_numbers_for_neighbours(seed, train, tmp_path):
+    if seed == 0:
+        _, output = train(WORD2VEC, "cpu")
+    else:
+        output = helpers.succeeded(helpers.tlbook("run", "ch05/word2vec", "--quick", f"--seed={seed}", cwd=tmp_path))
+    neighbours = re.search(r"Nearest to three: (.*)", output)[1].split(", ")
+    assert len(neighbours) == 8
+    assert len(NUMBERS.intersection(neighbours)) >= 4
+
+
+def test_gensim_loads_the_vectors(train):
+    from gensim.models import KeyedVectors
+
+    folder, output = train(WORD2VEC, "cpu")
+    vectors = KeyedVectors.load_word2vec_format(str(folder / "vectors.txt"))
+    assert f"Nearest to three: {', '.join(word for word, _ in vectors.most_similar('three', topn=8))}" in output
+    assert "Expected training time" in output
+
+
+def test_require_gpu_turns_the_skip_into_a_failure():
+    command = ["-m", "pytest", __file__, "-p", "no:cacheprovider", "-k", "agrees and ch01", "--shard=1/99"]
+    no_gpu = {"cwd": helpers.TESTS, "env": {"CUDA_VISIBLE_DEVICES": "-1"}}
+    assert "TensorFlow sees no GPU" in helpers.succeeded(helpers.python(*command, **no_gpu))
+    assert helpers.python(*command, "--require-gpu", **no_gpu).returncode == 1

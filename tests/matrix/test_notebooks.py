@@ -1,0 +1,45 @@
+import helpers
+import nbformat
+import pytest
+
+from matrix.cells import broken_bounds
+from tlbook import catalog, notebooks
+
+every_listing = pytest.mark.parametrize("listing", catalog.listings(), ids=lambda listing: listing.id)
+
+
+def run_notebook(listing, folder, max_steps):
+    notebook = nbformat.read(listing.notebook, as_version=4)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("tlbook.setup()", f"tlbook.setup(max_steps={max_steps}, device='cpu')")
+    outputs = [output for outputs in helpers.execute(notebook, folder) for output in outputs]
+    [run_folder] = folder.glob(f"runs/{listing.id.replace('/', '-')}-*")
+    return run_folder, outputs
+
+
+@every_listing
+def test_the_notebook_is_up_to_date(listing):
+    assert listing.notebook.read_text(encoding="utf-8") == notebooks.generate(listing), "run python -m tlbook.notebooks"
+
+
+@pytest.mark.notebook
+@every_listing
+def test_the_notebook_runs_and_an_untrained_model_fails_the_bounds(listing, tmp_path):
+    folder, outputs = run_notebook(listing, tmp_path, max_steps=2)
+    result = helpers.result_in(folder)
+    assert set(result["metrics"]) >= set(listing.bounds)
+    assert bool(broken_bounds(listing, result["metrics"])) == bool(result["steps"] or listing.needs)
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    assert sum("image/png" in output.get("data", {}) for output in outputs) >= len(listing.pictures)
+    assert all((folder / picture).exists() for picture in listing.pictures)
+
+
+def test_command_script_and_notebook_give_the_same_result(tmp_path):
+    listing = catalog.find("ch02/mlp_dropout1")
+    options = ["--quick", "--max-steps=9", "--device=cpu"]
+    helpers.succeeded(helpers.tlbook("run", listing.id, *options, "--out=command", cwd=tmp_path))
+    helpers.succeeded(helpers.python(listing.path, *options, "--out=script", cwd=tmp_path))
+    folders = [tmp_path / "command", tmp_path / "script", run_notebook(listing, tmp_path, max_steps=9)[0]]
+    command, script, notebook = (helpers.result_in(folder) | {"seconds": None} for folder in folders)
+    assert command == script == notebook
+    assert command["steps"] == 9

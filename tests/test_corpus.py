@@ -1,0 +1,60 @@
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tlbook.datasets import corpus
+from tlbook.messages import TlbookError
+
+WORDS = ["it's", "the", "first", "of", "ten", "words", "in", "a", "short", "文本", "the", "end"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        " ".join(WORDS),
+        "\ufeff" + "\r\n\r\n".join(WORDS),
+        "\t".join(WORDS).upper(),
+        "“It’s the first,” of ten words -- in a (short)\u3000文本。The end!",
+    ],
+)
+def test_however_it_was_typed(text, tmp_path):
+    (tmp_path / "语料.txt").write_bytes(text.encode())
+    assert corpus.read_corpus("语料.txt") == WORDS
+
+
+@given(text=st.text("ab \n"), size=st.integers(1, 5))
+def test_pieces_never_cut_a_word(text, size):
+    assert [word for piece in corpus.pieces(io.StringIO(text), size) for word in piece.split()] == text.split()
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "empty or too short"),
+        (b" \n\n...", "empty or too short"),
+        (" ".join(WORDS).encode("gbk"), "--set encoding=gbk"),
+        (" ".join(WORDS).encode("utf-16"), "utf-16"),
+        ("这是一段没有分词的中文，每个句子都连在一起。".encode(), "Segment it first"),
+    ],
+)
+def test_what_cannot_be_used_gets_one_line(content, cause, tmp_path):
+    (tmp_path / "corpus.txt").write_bytes(content)
+    with pytest.raises(TlbookError, match=cause) as refusal:
+        corpus.read_corpus("corpus.txt")
+    assert "\n" not in str(refusal.value)
+
+
+def test_the_encoding_setting_reads_gbk(tmp_path):
+    (tmp_path / "corpus.txt").write_bytes(" ".join(WORDS).encode("gbk"))
+    assert corpus.read_corpus("corpus.txt", "GBK") == WORDS
+    with pytest.raises(TlbookError, match="no text encoding called gbkk"):
+        corpus.read_corpus("corpus.txt", "gbkk")
+
+
+def test_past_the_limit_it_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(corpus, "LIMIT_BYTES", 10)
+    (tmp_path / "corpus.txt").write_bytes(b"more than ten bytes")
+    with pytest.raises(TlbookError, match="the limit is 10"):
+        corpus.read_corpus("corpus.txt")

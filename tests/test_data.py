@@ -1,0 +1,161 @@
+"""Downloads, against a server on this machine."""
+
+import dataclasses
+import hashlib
+import http.server
+import io
+import threading
+import time
+import zipfile
+
+import pytest
+from click.testing import CliRunner
+
+from tlbook import current, datasets
+from tlbook.cli import main
+from tlbook.datasets import download, manifest, store
+from tlbook.datasets.manifest import DataFile, Dataset
+from tlbook.messages import TlbookError
+
+TEXT = b"the right words " * 1000
+buffer = io.BytesIO()
+with zipfile.ZipFile(buffer, "w") as zipped:
+    zipped.writestr("text8", TEXT)
+ZIP = buffer.getvalue()
+
+
+class Mirror(http.server.BaseHTTPRequestHandler):
+    """The first part of the path says how it behaves."""
+
+    def do_GET(self):
+        behaviour = self.path.split("/")[1]
+        self.server.asked.append(behaviour)
+        content = ZIP if self.path.endswith(".zip") else TEXT
+        if behaviour == "forbidden":
+            return self.send_error(403)
+        if behaviour == "silent":
+            return time.sleep(1)
+        content = {"page": b"<html>" + content[6:], "altered": content[:-1] + b"!"}.get(behaviour, content)
+        self.send_response(200)
+        self.send_header("Content-Length", str(len(content)))
+        self.end_headers()
+        self.wfile.write(content[:-10] if behaviour == "cut" else content)
+        return None
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def server(monkeypatch):
+    monkeypatch.setattr(download, "TIMEOUT_SECONDS", 0.3)
+    monkeypatch.delenv("TLBOOK_MIRROR", raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
+        server.asked, server.url = [], f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def text8(server, monkeypatch):
+    """text8(zip's mirrors, plain text's mirrors) puts a small text8 on the local server into the manifest."""
+
+    def install(zip_mirrors=(), text_mirrors=()):
+        zips, texts = ([f"{server.url}/{name}/" for name in names] for names in (zip_mirrors, text_mirrors))
+        files = [
+            DataFile("text8.zip", zips, f"sha256:{hashlib.sha256(ZIP).hexdigest()}", len(ZIP)),
+            DataFile("text8.txt", texts, least_size=10_000, begins="[a-z ]{100}", instead_of="text8.zip"),
+        ]
+        monkeypatch.setitem(manifest.datasets(), "text8", dataclasses.replace(manifest.find("text8"), files=files))
+
+    return install
+
+
+def command(*arguments):
+    return CliRunner().invoke(main, ["data", *map(str, arguments)])
+
+
+def test_mirrors_are_tried_in_order_and_once(server, text8, capsys):
+    text8(["forbidden", "silent", "cut", "altered", "good", "unneeded"])
+    assert [path.read_bytes() for path in datasets.files("text8") + datasets.files("text8")] == [ZIP, ZIP]
+    assert server.asked == ["forbidden", "silent", "cut", "altered", "good"]
+    assert current.run.datasets == {"text8": "book"}
+    output = capsys.readouterr()
+    assert all(cause in output.out for cause in ["403", "no answer", "connection broke", "digest"])
+    assert "100%" in output.err
+
+
+def test_a_failed_download_leaves_nothing_and_says_what_to_do(text8):
+    text8(["cut", "altered"], ["cut", "page"])
+    with pytest.raises(TlbookError, match=r"(?s)tlbook data add text8.*--quick"):
+        datasets.files("text8")
+    assert list((store.home() / "text8").iterdir()) == []
+    assert current.run.datasets == {}
+
+
+def test_a_file_without_a_digest_is_called_unverified(text8, capsys):
+    text8(["forbidden"], ["good"])
+    assert datasets.files("text8")[0].read_bytes() == TEXT
+    assert "unverified" in capsys.readouterr().out
+    assert current.run.datasets == {"text8": "unverified"}
+    assert "text8: unverified" in command("verify").output
+
+
+def test_ones_own_mirror_replaces_the_others(server, text8, monkeypatch):
+    text8(["forbidden"])
+    monkeypatch.setenv("TLBOOK_MIRROR", f"{server.url}/classroom")
+    assert "text8: verified" in command("fetch", "text8").output
+    assert server.asked == ["classroom"]
+
+
+def test_damage_is_found_and_mended(text8):
+    text8(["good"])
+    [path] = datasets.files("text8")
+    path.write_bytes(ZIP[::-1])
+    assert (command("verify").exit_code, "damaged" in command("list").output) == (1, True)
+    assert datasets.files("text8")[0].read_bytes() == ZIP
+    assert command("verify").exit_code == 0
+
+
+def test_a_file_obtained_by_hand_is_known_by_its_content(text8, tmp_path):
+    text8()
+    (tmp_path / "text8.zip").write_bytes(ZIP[:-1])
+    refused = command("add", "text8", "text8.zip")
+    assert (refused.exit_code, f"{len(ZIP) - 1:,} bytes" in refused.output) == (2, True)
+    (tmp_path / "下载 (1).zip").write_bytes(ZIP)
+    assert "text8: verified" in command("add", "text8", "下载 (1).zip").output
+
+
+@pytest.mark.parametrize("mirrors", [(["good"], []), ([], ["good"])])
+def test_tensorlayers_loader_goes_through_the_store(tl, text8, mirrors):
+    text8(*mirrors)
+    current.start(current.Settings(data="book"))
+    assert tl.files.load_matt_mahoney_text8_dataset() == TEXT.decode().split()
+
+
+def test_other_downloads_arrive_whole_or_not_at_all(tl, server, tmp_path):
+    current.start(current.Settings(data="book"))
+    with pytest.raises(TlbookError, match="connection broke"):
+        tl.files.maybe_download_and_extract("x.zip", "data", f"{server.url}/cut/", extract=True)
+    assert list((tmp_path / "data").iterdir()) == []
+    tl.files.maybe_download_and_extract("x.zip", "data", f"{server.url}/good/", extract=True)
+    assert (tmp_path / "data/text8").read_bytes() == TEXT
+
+
+def test_a_sample_is_announced_as_one(capsys):
+    current.start(current.Settings(data="sample"))
+    assert all(path.is_file() for path in datasets.files("mnist"))
+    assert "SAMPLE, not the book's mnist" in capsys.readouterr().out
+    assert current.run.datasets == {"mnist": "sample"}
+
+
+@pytest.mark.parametrize("dataset", manifest.datasets().values(), ids=lambda dataset: dataset.name)
+def test_every_set_can_be_had_in_china_and_every_file_is_checked(dataset: Dataset):
+    assert all(file.digest or (file.least_size and file.begins) for file in dataset.files)
+    if dataset.is_embedded_whole:
+        assert store.state(dataset) == "verified"
+    else:
+        assert all(any("bcebos" in url for file in forms for url in file.mirrors) for forms in dataset.parts())
+        assert dataset.sample["licence"] and dataset.sample["credit"]
