@@ -19,6 +19,8 @@ def test_a_listing_and_its_entry_fit(listing):
     assert tags[:3] == [("setup",), (), ("parameters",)]
     for settings in [listing.quick, listing.quick_variants, listing.choices, *listing.presets.values()]:
         assert set(settings) <= set(parameters.defaults(code))
+    assert all(values[0] == parameters.defaults(code)[name] for name, values in listing.choices.items())
+    assert bool(listing.upstream) != bool(listing.no_upstream)
     assert listing.bounds and set(listing.bounds) <= set(listing.metrics)
     assert set(listing.data) <= set(manifest.datasets())
     assert f"`{listing.id}`" in listing.path.with_name("README.md").read_text(encoding="utf-8")
@@ -31,7 +33,7 @@ def test_every_script_in_a_chapter_has_an_entry():
 def test_the_manifest_offers_every_optimizer(tf):
     from tlbook.lessons.optimizers import OPTIMIZERS
 
-    assert catalog.find("ch05/word2vec").choices["optimizer"] == list(OPTIMIZERS)
+    assert set(catalog.find("ch05/word2vec").choices["optimizer"]) == set(OPTIMIZERS)
 
 
 @pytest.mark.parametrize("topic", [path.stem for path in (paths.PACKAGE / "messages").glob("*.toml")])

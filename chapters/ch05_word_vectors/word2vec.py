@@ -20,7 +20,7 @@ from tlbook.datasets.corpus import read_corpus
 from tlbook.lessons import word_vectors
 from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.lessons.optimizers import make_optimizer
-from tlbook.lessons.progress import progress
+from tlbook.lessons.progress import Progress
 
 # %% tags=["parameters"]
 corpus = None  # a text file of your own; None: text8
@@ -95,7 +95,7 @@ checkpoint = Checkpoint(sess, data=(len(data), sum(data)), may_change=["corpus",
 step, data_index, losses = checkpoint.resume(0, 0, [])
 remaining_steps = range(step + 1, num_steps + 1)
 
-for step in progress(remaining_steps):
+for step in Progress(remaining_steps):
     centres, neighbours, data_index = tl.nlp.generate_skip_gram_batch(
         data, batch_size, num_skips, skip_window, data_index
     )

@@ -26,12 +26,20 @@ class Listing:
     presets: dict[str, dict[str, Any]] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
     quick_variants: dict[str, Any] = field(default_factory=dict)
-    needs: dict[str, str] = field(default_factory=dict)
+    needs: dict[str, Any] = field(default_factory=dict)
     pictures: list[str] = field(default_factory=list)
+    upstream: list[dict[str, Any]] = field(default_factory=list)
+    no_upstream: str = ""
 
     @property
     def notebook(self) -> Path:
         return self.path.with_suffix(".ipynb")
+
+    @property
+    def variants(self) -> dict[str, dict[str, Any]]:
+        """Parameter values by the variant's name: the default, then each choice and each preset."""
+        choices = {f"{name}={value}": {name: value} for name, values in self.choices.items() for value in values[1:]}
+        return {"": {}} | choices | {f"preset={name}": values for name, values in self.presets.items()}
 
 
 def read_manifest(folder: Path) -> list[Listing]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from tlbook.messages import TlbookError, say, suggestion
+from tlbook.source import Source
 
 DATA_CHOICES = ("book", "sample")
 DEVICE_CHOICES = ("auto", "cpu", "gpu")
@@ -19,6 +20,8 @@ class Settings:
     seed: int = 0
     max_steps: int | None = None
     minutes: float | None = None
+    trace: bool = False  # show an error's whole trace, in place of its explanation
+    stop_at_nan: bool = True
 
     def __post_init__(self) -> None:
         for name, choices in {"data": DATA_CHOICES, "device": DEVICE_CHOICES}.items():
@@ -30,7 +33,7 @@ class Settings:
 @dataclass
 class Run:
     settings: Settings = field(default_factory=Settings)
-    script: Path | None = None  # set when `tlbook run` executes a file
+    script: Source | None = None  # set when tlbook executes a file
     target: str = ""
     parameters: dict[str, Any] = field(default_factory=dict)
     namespace: dict[str, Any] = field(default_factory=dict)  # the listing's global variables

@@ -8,7 +8,7 @@ from typing import Any
 def setup(**settings: Any) -> None:
     """Makes the book's code run. Call it before importing TensorFlow.
 
-    Takes `data`, `device`, `seed`, `max_steps` and `minutes`, as `tlbook run` does.
+    Takes `data`, `device`, `seed`, `max_steps`, `minutes` and `trace`, as `tlbook run` does.
     """
     from tlbook import current, source
 

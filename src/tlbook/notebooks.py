@@ -1,4 +1,4 @@
-"""Generates each listing's notebook from its script. `python -m tlbook.notebooks` rewrites them all."""
+"""Generates each listing's notebook from its script."""
 
 import jupytext
 import nbformat
@@ -37,8 +37,3 @@ def generate(listing: catalog.Listing) -> str:
         cell.id = f"cell-{number}"
         cell.metadata = {"tags": cell.metadata["tags"]} if "tags" in cell.metadata else {}
     return nbformat.writes(nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": KERNEL})) + "\n"
-
-
-if __name__ == "__main__":
-    for listing in catalog.listings():
-        listing.notebook.write_text(generate(listing), encoding="utf-8", newline="\n")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tlbook import catalog, parameters, source
+from tlbook import catalog
 
 
 @dataclass(frozen=True)
@@ -25,10 +25,9 @@ class Cell:
 def cells():
     """Every listing, and every other value of each of its choices."""
     for listing in catalog.listings():
-        defaults = parameters.defaults(source.read(listing.path))
         yield Cell(listing.id)
         for name, values in listing.choices.items():
-            yield from (Cell(listing.id, f"{name}={value}") for value in values if value != defaults[name])
+            yield from (Cell(listing.id, f"{name}={value}") for value in values[1:])
 
 
 def broken_bounds(listing, metrics):

@@ -10,12 +10,12 @@ from pathlib import Path
 
 import numpy as np
 
-from tlbook import bridge, current
+from tlbook import bridge, current, source
 from tlbook.cli import main
 
 STEPS = 3
 device, *arguments = sys.argv[1:]
-current.start(current.Settings(device=device), script=Path(__file__))
+current.start(current.Settings(device=device), script=source.read(Path(__file__)))
 bridge.install()
 
 from tlbook.bridge import graphs, loops, sessions, weights  # noqa: E402

@@ -19,7 +19,7 @@ def run_notebook(listing, folder, max_steps):
 
 @every_listing
 def test_the_notebook_is_up_to_date(listing):
-    assert listing.notebook.read_text(encoding="utf-8") == notebooks.generate(listing), "run python -m tlbook.notebooks"
+    assert listing.notebook.read_text(encoding="utf-8") == notebooks.generate(listing), "run python -m tlbook.generate"
 
 
 @pytest.mark.notebook

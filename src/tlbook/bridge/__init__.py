@@ -18,6 +18,7 @@ RESTORERS = (
     "seeds",
     "sessions",
     "flags",
+    "layers",
     "spellings",
     "weights",
     "loaders",

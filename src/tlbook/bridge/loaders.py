@@ -22,14 +22,14 @@ from tlbook.messages import TlbookError
 def folders_of_2018(path: str, name: str) -> list[Path]:
     """Where TensorLayer would have left its own download."""
     run = current.run
-    return [start / path / name for start in (run.launch_folder, run.script.parent if run.script else Path.cwd())]
+    return [start / path / name for start in (run.launch_folder, run.script.path.parent if run.script else Path.cwd())]
 
 
 def read_idx(path: Path) -> np.ndarray:
     content = gzip.decompress(path.read_bytes())
     dimensions = content[3]
     shape = np.frombuffer(content, ">u4", dimensions, offset=4)
-    return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape)
+    return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape.tolist())
 
 
 def load_mnist_dataset(shape: tuple[int, ...] = (-1, 784), path: str = "data") -> tuple[np.ndarray, ...]:

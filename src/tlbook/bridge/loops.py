@@ -16,6 +16,7 @@ from tlbook import current
 from tlbook.bridge.readers_code import is_readers
 
 HOOK = "__tlbook_watch__"
+WHILE = itertools.repeat(None)  # the items of a `while` loop
 
 
 class StopTraining(BaseException):
@@ -39,20 +40,26 @@ def limited(items: Iterator[Any]) -> Iterator[Any]:
 policy: Callable[[Iterable[Any]], Iterable[Any]] = until_limit
 
 
-def watch(items: Iterable[Any] = itertools.repeat(None)) -> Iterable[Any]:  # noqa: B008
+def watch(items: Iterable[Any] = WHILE) -> Iterable[Any]:
     return policy(items)
+
+
+def yields(loop: ast.AST) -> bool:
+    """Such a loop supplies batches. Ending it would make the `next` in a training loop fail."""
+    return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(loop))
 
 
 class WatchLoops(ast.NodeTransformer):
     def visit_For(self, loop: ast.For) -> ast.For:
         self.generic_visit(loop)
-        loop.iter = self.call([loop.iter], loop.iter)
+        if not yields(loop):
+            loop.iter = self.call([loop.iter], loop.iter)
         return loop
 
     def visit_While(self, loop: ast.While) -> ast.stmt:
         """`while test: body` becomes `for _ in watch(): if not test: break; body`."""
         self.generic_visit(loop)
-        if loop.orelse:  # rare, and `break` would skip it
+        if loop.orelse or yields(loop):  # an `else` is rare, and `break` would skip it
             return loop
         leave = ast.copy_location(ast.If(ast.UnaryOp(ast.Not(), loop.test), [ast.Break()], []), loop.test)
         turn = ast.Name("__tlbook_turn__", ast.Store())
@@ -62,8 +69,13 @@ class WatchLoops(ast.NodeTransformer):
         return ast.copy_location(ast.Call(ast.Name(HOOK, ast.Load()), arguments, []), place)
 
 
+rewriters: list[ast.NodeTransformer] = [WatchLoops()]
+
+
 def watched(tree: ast.Module) -> ast.Module:
-    return ast.fix_missing_locations(WatchLoops().visit(tree))
+    for rewriter in rewriters:
+        tree = rewriter.visit(tree)
+    return ast.fix_missing_locations(tree)
 
 
 class WatchingLoader(importlib.machinery.SourceFileLoader):

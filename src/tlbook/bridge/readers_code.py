@@ -3,7 +3,9 @@
 import functools
 import importlib.util
 import sysconfig
+from collections.abc import Iterator
 from pathlib import Path
+from types import FrameType
 
 from tlbook.paths import CHAPTERS, PACKAGE
 
@@ -24,3 +26,11 @@ def is_readers(filename: str) -> bool:
         return True
     is_installed = {"site-packages", "dist-packages"} & set(path.parts)
     return not is_installed and not any(path.is_relative_to(folder) for folder in library_folders())
+
+
+def readers_frames(frame: FrameType | None) -> Iterator[FrameType]:
+    """The reader's frames from `frame` outwards."""
+    while frame:
+        if is_readers(frame.f_code.co_filename):
+            yield frame
+        frame = frame.f_back

@@ -8,7 +8,7 @@ import tensorflow as tf
 from tensorflow.python.client.session import BaseSession
 
 from tlbook import current
-from tlbook.bridge import graphs, startup
+from tlbook.bridge import failures, graphs, startup
 from tlbook.bridge.loops import StopTraining
 from tlbook.messages import say
 
@@ -42,6 +42,18 @@ def trained_by(op: tf.Operation | None) -> list[str]:
 def run(
     session: BaseSession, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None
 ) -> Any:
+    run_plainly = functools.partial(tensorflow_run, session)
+    try:
+        values = run_counted(session, fetches, feed_dict, options, run_metadata)
+    except (tf.errors.OpError, ValueError) as error:
+        failures.attach_explanation(error, run_plainly, session.graph)
+        raise
+    if current.run.settings.stop_at_nan:
+        failures.check_for_nan(values, run_plainly, session.graph)
+    return values
+
+
+def run_counted(session: BaseSession, fetches: Any, feed_dict: Any, options: Any, run_metadata: Any) -> Any:
     this_run = current.run
     trained = [trained_by(graphs.operation(session.graph, fetch)) for fetch in tf.nest.flatten(fetches)]
     if not any(trained):

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tlbook.cli import data, listings, run
+from tlbook.cli import data, diff, errata, listings, run, upstream
 from tlbook.cli.options import language_option
 from tlbook.messages import TlbookError
 
@@ -23,7 +23,10 @@ class Commands(click.Group):
             ctx.exit(2)
 
 
-@click.group(cls=Commands, commands=[listings.list_listings, run.run, data.data])
+COMMANDS = [listings.list_listings, run.run, diff.diff, errata.errata, upstream.upstream, data.data]
+
+
+@click.group(cls=Commands, commands=COMMANDS)
 @click.version_option(package_name="tlbook")
 @language_option
 def main() -> None:

@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from tlbook import catalog, current, parameters, source
+from tlbook import catalog, current, parameters, source, typos
 from tlbook.cli.options import language_option, set_option
+from tlbook.messages import text
 
 
 @click.command()
@@ -29,6 +30,7 @@ from tlbook.cli.options import language_option, set_option
     type=click.Path(file_okay=False, path_type=Path),
     help="Where figures, weights and result.json go (default: a new folder in runs/). An earlier run's resumes it.",
 )
+@click.option("--trace", is_flag=True, help="Show an error's whole trace, in place of its explanation.")
 @language_option
 def run(
     target: str,
@@ -45,6 +47,9 @@ def run(
 
     path, listing = catalog.resolve(target)
     code = source.read(path)
+    if found := typos.repaired(code)[1]:
+        lines = [f"  {code.place(typo.line)}: {typo.message}" for typo in found]
+        raise SystemExit("\n".join([f"tlbook: {text('errors.does_not_parse', name=path.name)}", *lines]))
     overrides = parameters.overrides(code, listing, assignments, quick, preset)
     chosen = current.Settings(data=data or ("sample" if quick else "book"), **settings)
     script.run(code, listing, chosen, overrides, out, arguments)

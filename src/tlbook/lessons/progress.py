@@ -4,6 +4,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from tqdm import tqdm
 from tqdm.contrib import DummyTqdmFile
@@ -15,14 +16,23 @@ from tlbook.messages import say
 TIMING_SECONDS = 2
 
 
-def progress(steps: range) -> Iterator[int]:
-    """Yields the steps. The bar stays out of log files, and what the loop prints appears above it."""
-    if not (sys.stdout.isatty() or current.notebook_shell()):
-        yield from with_expected_time(steps)
-        return
-    bar = tqdm(with_expected_time(steps), total=len(steps), file=sys.stdout, unit="step", mininterval=0.5, leave=False)
-    with bar, contextlib.redirect_stdout(DummyTqdmFile(sys.stdout)):
-        yield from bar
+@dataclass
+class Progress:
+    """Loop over it as over the range. The bar stays out of log files, and what the loop prints appears above it."""
+
+    steps: range
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __iter__(self) -> Iterator[int]:
+        steps = with_expected_time(self.steps)
+        if not (sys.stdout.isatty() or current.notebook_shell()):
+            yield from steps
+            return
+        bar = tqdm(steps, total=len(self), file=sys.stdout, unit="step", mininterval=0.5, leave=False)
+        with bar, contextlib.redirect_stdout(DummyTqdmFile(sys.stdout)):
+            yield from bar
 
 
 def with_expected_time(steps: range) -> Iterator[int]:

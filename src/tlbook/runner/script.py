@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from tlbook import bridge, current, parameters
+from tlbook import bridge, current, explain, parameters
 from tlbook.bridge import loops
 from tlbook.catalog import Listing
-from tlbook.messages import say
+from tlbook.messages import TlbookError, say
 from tlbook.runner import folders, results
 from tlbook.source import Source
 
@@ -28,7 +28,7 @@ def run(
     defaults = parameters.defaults(source)
     overrides = {name: parameters.anchored(value, Path.cwd(), defaults[name]) for name, value in overrides.items()}
     arguments = [anchored_argument(argument) for argument in arguments]
-    current.start(settings, script=source.path, target=listing.id if listing else str(source.path))
+    current.start(settings, script=source, target=listing.id if listing else str(source.path))
     if listing:
         overrides |= folders.earlier_result(listing, defaults | overrides)
     current.run.parameters = {k: v for k, v in (defaults | overrides).items() if v is not parameters.COMPUTED}
@@ -40,10 +40,17 @@ def run(
     try:
         with contextlib.chdir(folder), folders.borrowing(source):
             results.announce(listing, is_book_run=settings == current.Settings(seed=settings.seed) and not overrides)
-            results.report(listing, execute(tree, source, arguments))
+            variables = execute(tree, source, arguments)
+            bridge.save_open_figures()
+            results.report(listing, variables)
     except KeyboardInterrupt:
         say("run.interrupted", out=folder)
         raise SystemExit(130) from None
+    except Exception as error:
+        if settings.trace or (listing and isinstance(error, TlbookError)):
+            raise
+        print(f"tlbook: {explain.report(error)}", file=sys.stderr)
+        raise SystemExit(2 if isinstance(error, TlbookError) else 1) from None
     finally:
         if out is None and not any(folder.iterdir()):
             folder.rmdir()
@@ -54,12 +61,14 @@ def anchored_argument(argument: str) -> str:
     return flag + equals + parameters.anchored(value, Path.cwd())
 
 
-def execute(tree: ast.Module, source: Source, arguments: Sequence[str] = ()) -> dict[str, Any]:
-    """Runs the code as Python would run a script, and returns its global variables."""
+def execute(
+    tree: ast.Module, source: Source, arguments: Sequence[str] = (), seems_at: Path | None = None
+) -> dict[str, Any]:
+    """Runs the code as Python would run a script, and returns its global variables. `seems_at` is its `__file__`."""
     filename = str(source.path)
     linecache.cache[filename] = (len(source.code), None, [f"{line}\n" for line in source.code.split("\n")], filename)
     main = types.ModuleType("__main__")
-    main.__file__ = filename
+    main.__file__ = str(seems_at or filename)
     current.run.namespace = vars(main)
     sys.modules["__main__"] = main
     sys.argv = [filename, *arguments]
@@ -71,5 +80,4 @@ def execute(tree: ast.Module, source: Source, arguments: Sequence[str] = ()) -> 
     except SystemExit as leaving:  # tf.app.run() always ends so
         if leaving.code:
             raise
-    bridge.save_open_figures()
     return vars(main)

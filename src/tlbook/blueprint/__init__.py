@@ -1,0 +1,4 @@
+"""What a script computes, each fact with its source line. docs/blueprints.md is the overview.
+
+`record` runs a script under `recorder` in a child process; `comparison` sets two blueprints side by side.
+"""

@@ -1,0 +1,1 @@
+"""Compares two blueprints: `align` pairs their nodes, `compare` lists what differs, `blame` finds the lines."""

@@ -1,0 +1,150 @@
+"""Turns edits into findings, and keeps one for each slip."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tlbook.blueprint.comparison import blame, facts
+from tlbook.blueprint.comparison.align import Edit
+from tlbook.blueprint.model import Clue, Node, Site
+
+
+class Place(NamedTuple):
+    file: str
+    line: int
+
+
+@dataclass
+class Finding:
+    kind: str  # fact, type, extra, missing, order, dropout, shape, updates, penalised, untrained, length
+    subject: str  # the type of node, such as DenseLayer
+    fact: str
+    yours: Any
+    reference: Any
+    place: Place
+    reference_place: Place
+    clue: Clue | None = None
+    is_derived: bool = False  # nothing typed here accounts for it, so it may follow from another finding
+    loss_ratio: float | None = None
+    nodes: list[Node] = field(default_factory=list)
+
+    @property
+    def signature(self) -> str:
+        """The same in every language; manifests and errata refer to findings by it."""
+        return " ".join(filter(None, (self.kind, self.subject, self.fact))) + f": {self.yours} / {self.reference}"
+
+
+def place_of(site: Site, clue: Clue | None = None, fact: str = "") -> Place:
+    return Place(clue.file, clue.line) if clue else Place(site.file, blame.keyword_line(site, fact))
+
+
+def value_finding(kind: str, mine: Node, theirs: Node, fact: str, yours: Any, reference: Any) -> Finding:
+    clue = blame.culprit(mine.site, theirs.site, fact, yours, reference)
+    their_clue = blame.culprit(theirs.site, mine.site, fact, reference, yours)
+    typed = [(clue, yours, reference)] + ([] if isinstance(yours, list) else [(their_clue, reference, yours)])
+    is_typed = any(one and any(blame.gives(one, part) for part in blame.changed_parts(*pair)) for one, *pair in typed)
+    is_derived = kind != "type" and not is_typed and (clue is None or fact.endswith("shape"))
+    places = place_of(mine.site, clue, fact), place_of(theirs.site, their_clue, fact)
+    return Finding(kind, theirs.type, fact, yours, reference, *places, clue, is_derived, nodes=[mine])
+
+
+def from_match(edit: Edit, is_evaluation: bool) -> Iterator[Finding]:
+    mine, theirs = edit.mine, edit.theirs
+    if mine.type != theirs.type:
+        yield value_finding("type", mine, theirs, "act", mine.type, theirs.type)
+        return
+    differences = facts.differences(mine, theirs)
+    for fact, (yours, reference) in differences.items():
+        variable, _, detail = fact.rpartition(".")
+        if detail not in ("initializer", "shape") and ".".join(filter(None, (variable, "initializer"))) in differences:
+            continue  # another distribution has other settings
+        if detail == "shape" and None in (yours, reference):
+            continue
+        if mine.type == "dropout" and (theirs.is_idle and is_evaluation):
+            yield dropout_left_on(edit)
+            continue
+        finding = value_finding("fact", mine, theirs, fact, yours, reference)
+        if mine.is_idle and (clue := blame.named(mine.site, "dict_to_one")):
+            finding.place, finding.clue, finding.is_derived = place_of(mine.site, clue), clue, False
+        yield finding
+
+
+def dropout_left_on(edit: Edit) -> Finding:
+    """The switch is the fed `all_drop` or number, or else the `is_train` that built the layer."""
+    site, keep = edit.mine.site, edit.mine.facts["keep"]
+    switches = [clue for clue in site.clues if clue.value is True and "is_train" in clue.keywords]
+    clue = blame.named(site, "all_drop") or next(iter(switches), None)
+    if not clue and not blame.named(site, "DropoutLayer", "dropout"):
+        clue = blame.named(site, keep)
+    place = place_of(site, clue, "is_train")
+    return Finding("dropout", "dropout", "keep", keep, 1, place, place_of(edit.theirs.site), nodes=[edit.mine])
+
+
+def from_extra(edit: Edit, is_evaluation: bool) -> Finding:
+    mine = edit.mine
+    if mine.type == "dropout" and is_evaluation:
+        return dropout_left_on(edit)
+    clue = None if mine.label else blame.culprit(mine.site, edit.theirs.site, "act", mine.type, None)
+    place = place_of(mine.site, clue if clue and blame.gives(clue, mine.type) else None)
+    subject = edit.my_consumer.type if edit.my_consumer else ""
+    return Finding("extra", subject, "", mine.type, None, place, place_of(edit.theirs.site), nodes=[mine])
+
+
+def from_missing(edit: Edit) -> Finding:
+    """A missing layer is blamed on the line that follows the gap; a missing activation or term, on its own line."""
+    theirs, consumer = edit.theirs, edit.their_consumer
+    in_its_consumers_statement = consumer is not None and consumer.site.statement == theirs.site.statement
+    is_own_line = bool(theirs.label) or theirs.kind == "call" or in_its_consumers_statement
+    if is_own_line and edit.my_consumer:
+        place = Place(edit.my_consumer.site.file, edit.my_consumer.site.line)
+    else:
+        place = place_of(edit.mine.site, None, "act")
+    subject = consumer.type if consumer else ""
+    return Finding("missing", subject, "", None, theirs.type, place, place_of(theirs.site), nodes=[theirs, edit.mine])
+
+
+def from_edit(edit: Edit, is_evaluation: bool) -> list[Finding]:
+    if edit.action == "match":
+        return list(from_match(edit, is_evaluation))
+    if edit.action.startswith("extra") and not edit.mine.is_idle:
+        return [from_extra(edit, is_evaluation)]
+    if edit.action.startswith("missing") and not edit.theirs.is_idle:
+        return [from_missing(edit)]
+    return []
+
+
+def is_swap(first: Finding, second: Finding) -> bool:
+    """One node is missing here and extra there, or two layers have each other's settings."""
+    if (first.kind, second.kind) == ("extra", "missing"):
+        extra, missing = first.nodes[0], second.nodes[0]
+        is_alike = extra.type == missing.type and extra.facts.get("keep") == missing.facts.get("keep")
+        return is_alike and bool(extra.label)
+    is_exchange = (first.yours, first.reference, first.fact) == (second.reference, second.yours, second.fact)
+    return is_exchange and first.kind in ("fact", "type") and first.place < second.place and not first.is_derived
+
+
+def one_for_each_slip(findings: list[Finding]) -> list[Finding]:
+    findings = [finding for finding in findings if not finding.is_derived] or findings[-1:]
+    for first, second in [(first, second) for first in findings for second in findings if is_swap(first, second)]:
+        if first in findings and second in findings:
+            moved = first.nodes[0].type
+            order = Finding("order", moved, "", moved, moved, first.place, second.reference_place)
+            involved = {first.place, second.place}
+            findings = [finding for finding in findings if finding.place not in involved] + [order]
+
+    kept: list[Finding] = []
+    # A layer speaks for its activation, and a typed value for what follows from it.
+    for finding in sorted(findings, key=lambda one: (one.kind != "order", not (one.nodes and one.nodes[0].label))):
+        if not any(is_same_slip(finding, other) for other in kept):
+            kept.append(finding)
+    return sorted(kept, key=lambda finding: finding.place)
+
+
+def is_same_slip(finding: Finding, other: Finding) -> bool:
+    if finding.kind == other.kind == "missing" and finding.nodes[1] is other.nodes[1]:
+        return True  # one gap
+    if finding.kind == other.kind == "missing" and finding.reference_place == other.reference_place:
+        return True
+    are_two_values = finding.clue and other.clue and finding.clue.value != other.clue.value
+    is_own_argument = are_two_values and finding.clue and other.clue and finding.clue.keywords != other.clue.keywords
+    return finding.place == other.place and not is_own_argument

@@ -1,0 +1,124 @@
+"""A blueprint as data. It holds numbers and API names, and none of the script's text."""
+
+import dataclasses
+from dataclasses import dataclass, field
+from typing import Any
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Clue:
+    """A value that went into a call, and the line where it was typed."""
+
+    value: Any  # a number, a short string, None, or the name of a library function
+    line: int
+    file: str = ""  # empty for the script itself
+    keywords: tuple[str, ...] = ()  # the keyword arguments that it sits in
+    used_at: int = 0  # if it came through a variable: the line where the call names that variable
+
+
+@dataclass(frozen=True)
+class Site:
+    """A call in the reader's code."""
+
+    line: int = 0
+    file: str = ""
+    statement: int = 0  # the first line of the statement around it
+    clues: tuple[Clue, ...] = ()
+
+
+@dataclass
+class Node:
+    # optimizer, layer (it has weights), call (dropout, clipping, data preparation), op, or a leaf:
+    # input, variable, weights (a layer's, used outside it), constant, random
+    kind: str
+    type: str
+    site: Site
+    facts: dict[str, Any] = field(default_factory=dict)
+    inputs: list[int] = field(default_factory=list)  # positions in Blueprint.nodes
+    variables: list[str] = field(default_factory=list)  # those it uses; for an optimizer, those it updates
+    label: str = ""  # the name of the TensorLayer layer that it is, if it is one
+    size: int | None = None  # the number of values that it puts out
+    digest: list[float] | None = None  # of an op's output, when every layer and input puts out probe values
+
+    @property
+    def is_idle(self) -> bool:
+        return self.type == "dropout" and self.facts["keep"] == 1
+
+
+@dataclass
+class Phase:
+    kind: str  # training, evaluation, or unrun for what was built and never run
+    root: int
+    site: Site
+    feeding: list[int] = field(default_factory=list)  # the batch, and the calls that prepared it
+
+
+@dataclass
+class Count:
+    """How long training goes on (`length`) or how often it reports (`interval`)."""
+
+    kind: str
+    value: float
+    site: Site
+
+
+@dataclass
+class Problem:
+    kind: str  # typo, crash, timeout, input or unreadable
+    message: str = ""
+    line: int = 0
+    file: str = ""
+    error: str = ""  # a crash's exception type
+
+
+@dataclass
+class Blueprint:
+    nodes: list[Node] = field(default_factory=list)
+    phases: list[Phase] = field(default_factory=list)
+    counts: list[Count] = field(default_factory=list)
+    changed: list[str] = field(default_factory=list)  # variables that were trained or assigned
+    problems: list[Problem] = field(default_factory=list)
+
+    def phases_of(self, kind: str) -> list[Phase]:
+        return [phase for phase in self.phases if phase.kind == kind]
+
+    def beneath(self, *roots: int) -> set[int]:
+        """These nodes and all that they are computed from."""
+        found, waiting = set(), list(roots)
+        while waiting:
+            if (index := waiting.pop()) not in found:
+                found.add(index)
+                waiting += self.nodes[index].inputs
+        return found
+
+    def to_json(self) -> dict[str, Any]:
+        sites: dict[Site, int] = {}
+
+        def plain(item: Any) -> dict[str, Any]:
+            fields = {name: value for name, value in vars(item).items() if value not in (None, "", [], {})}
+            return fields | ({"site": sites.setdefault(item.site, len(sites))} if "site" in fields else {})
+
+        parts = {name: list(map(plain, getattr(self, name))) for name in ("nodes", "phases", "counts", "problems")}
+        return {"format": FORMAT, **parts, "changed": self.changed, "sites": list(map(dataclasses.astuple, sites))}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> "Blueprint":
+        if data["format"] != FORMAT:
+            raise ValueError(f"a blueprint of format {data['format']}, where this tlbook reads {FORMAT}")
+        sites = [
+            Site(line, file, statement, tuple(Clue(value, at, where, tuple(words), use) for value, at, where, words, use in clues))
+            for line, file, statement, clues in data["sites"]
+        ]
+
+        def items(name: str, kind: Any) -> list[Any]:
+            return [kind(**item | ({"site": sites[item["site"]]} if "site" in item else {})) for item in data[name]]
+
+        return cls(
+            items("nodes", Node),
+            items("phases", Phase),
+            items("counts", Count),
+            data["changed"],
+            items("problems", Problem),
+        )

@@ -1,0 +1,1 @@
+"""The child process that watches a script run. `python -m tlbook.blueprint.recorder JOB.json` starts it."""

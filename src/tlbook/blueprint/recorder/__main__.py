@@ -1,0 +1,86 @@
+import ast
+import json
+import os
+import sys
+import threading
+from pathlib import Path
+from typing import Any, NoReturn
+
+import psutil
+
+from tlbook import bridge, current, explain, parameters, source, typos
+from tlbook.blueprint.model import Problem
+from tlbook.bridge.readers_code import readers_frames
+from tlbook.messages import text
+from tlbook.runner import folders, script
+
+job = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
+code, found_typos = typos.repaired(source.read(Path(job["script"])))
+current.start(current.Settings(data="sample", device="cpu", stop_at_nan=False), script=code)
+bridge.install()
+
+from tlbook.blueprint.recorder import calls, feeding, guards, phases, shortening, sites  # noqa: E402
+
+finishing = threading.Lock()
+
+
+def without_additions(tree: ast.Module) -> ast.Module:
+    """What a listing adds to the book is not compared."""
+    added = [cell.lines for cell in code.cells if "addition" in cell.tags]
+    return ast.Module([one for one in tree.body if not any(one.lineno in lines for lines in added)], [])
+
+
+def call_only(tree: ast.Module, entry: str, arguments: dict[str, Any]) -> None:
+    """In a file of several examples: keeps what the `__main__` block sets up, and calls `entry` instead of its choice."""
+    functions = {one.name for one in tree.body if isinstance(one, ast.FunctionDef)}
+    for block in (one for one in tree.body if isinstance(one, ast.If)):
+        block.body = [one for one in block.body if ast.unparse(one).partition("(")[0] not in functions]
+        block.body = block.body or [ast.copy_location(ast.Pass(), block)]
+    tree.body += ast.increment_lineno(ast.parse(f"{entry}(**{arguments!r})"), code.code.count("\n") + 1).body
+
+
+def problem(kind: str, message: str, place: tuple[str, int] | None, error: str = "") -> Problem:
+    filename, line = place or (str(code.path), 0)
+    return Problem(kind, message, line, sites.file_label(filename), error)
+
+
+def finish(*problems: Problem) -> NoReturn:
+    """Leaves at once, whatever threads and processes the script has started."""
+    finishing.acquire()
+    blueprint = recording.finish()
+    blueprint.problems = [Problem("typo", typo.message, typo.line) for typo in found_typos] + list(problems)
+    Path(job["output"]).write_text(json.dumps(blueprint.to_json()), encoding="utf-8")
+    for child in psutil.Process().children(recursive=True):
+        child.kill()
+    os._exit(0)
+
+
+def out_of_time() -> None:
+    frames = readers_frames(sys._current_frames()[threading.main_thread().ident or 0])
+    place = next(((frame.f_code.co_filename, frame.f_lineno) for frame in frames), None)
+    finish(problem("timeout", text("diff.timeout", seconds=job["seconds"]), place))
+
+
+def run() -> None:
+    tree = without_additions(ast.parse(code.code, str(code.path)))
+    parameters.inject(tree, code, job["overrides"])
+    if job["entry"]:
+        call_only(tree, job["entry"], job["arguments"])
+    with folders.borrowing(code):
+        guards.install(code.path.parent)
+        script.execute(tree, code, job["argv"], Path.cwd() / code.path.name)  # what it writes beside itself stays here
+
+
+sys.setrecursionlimit(20_000)  # an unrolled network is a long chain
+for watcher in (calls, feeding, shortening):
+    watcher.install()
+recording = phases.install()
+threading.Timer(job["seconds"], out_of_time).start()
+try:
+    run()
+except guards.WantsInput as error:
+    finish(problem("input", text("diff.wants_input"), explain.place_of(error)))
+except BaseException as error:
+    explanation = explain.explanation(error)
+    finish(problem("crash", explanation.message, explanation.place, type(error).__name__))
+finish()

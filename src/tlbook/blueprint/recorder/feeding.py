@@ -1,0 +1,80 @@
+"""What goes into a training step: its batch, where that came from, and the library calls that prepared it."""
+
+import contextlib
+import dataclasses
+import functools
+import inspect
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+import tensorlayer as tl
+
+from tlbook.blueprint.model import Node, Site
+from tlbook.blueprint.recorder import calls, sites
+
+# Augmentation and returns are part of the computation; batches and text can be prepared by hand just as well.
+PREPARERS = {"prepro": tl.prepro, "rein": tl.rein, "iterate": tl.iterate, "nlp": tl.nlp}
+POSITIONS = {"data_index", "unk_key", "eval_file", "word_counts_output_file", "thread_count"}
+PARTS = {6: ("training", "validation", "test"), 4: ("training", "test")}
+EXTRA_WORDS = 100_000  # the sample has to fill any vocabulary of the book's, or sizes would shrink to fit it
+
+latest_calls: dict[str, Node] = {}
+part_of: dict[bytes, str] = {}
+
+
+def describe(feed: dict[tf.Tensor, Any], site: Site) -> list[Node]:
+    arrays = [np.asarray(value) for tensor, value in feed.items() if np.ndim(value) and tensor.op.type == "Placeholder"]
+    if not arrays:
+        return []
+    largest = max(arrays, key=lambda array: (array.size, array.dtype.kind))
+    facts: dict[str, Any] = {"batch_size": len(largest)}
+    if largest.dtype.kind == "f" and largest.any():
+        facts |= {"largest_value": float(f"{np.abs(largest).max():.2g}"), "part": part_of.get(largest[0].tobytes())}
+    # A call made in a worker thread has none of the reader's lines beneath it.
+    placed = [node if node.site.line else dataclasses.replace(node, site=site) for node in latest_calls.values()]
+    return [Node("call", "batch", site, facts), *placed]
+
+
+def batch_size(feed: dict[tf.Tensor, Any]) -> int | None:
+    return next((node.facts["batch_size"] for node in describe(feed, Site())), None)
+
+
+def watched_preparer(function: Callable[..., Any], label: str) -> Callable[..., Any]:
+    @functools.wraps(function)
+    def prepare(*args: Any, **kwargs: Any) -> Any:
+        with contextlib.suppress(TypeError):  # the call itself will say what is wrong
+            arguments = calls.bind(function, args, kwargs)
+            facts = calls.facts_of({name: arguments[name] for name in list(arguments)[1:] if name not in POSITIONS})
+            is_nested = sys._getframe(1).f_code.co_name in function.__globals__.get("__all__", ())
+            if not is_nested and (label not in latest_calls or latest_calls[label].facts != facts):
+                latest_calls[label] = Node("call", label, sites.here(), facts)
+        return function(*args, **kwargs)
+
+    return prepare
+
+
+def watched_loader(load: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(load)
+    def load_watched(*args: Any, **kwargs: Any) -> Any:
+        loaded = load(*args, **kwargs)
+        if isinstance(loaded, list) and isinstance(loaded[0], str):
+            return loaded + [f"extra{number}" for number in range(EXTRA_WORDS)]
+        for part, examples in zip(PARTS.get(len(loaded), ()), loaded[::2], strict=False):
+            if isinstance(examples, np.ndarray):
+                part_of.update({example.tobytes(): part for example in examples})
+        return loaded
+
+    return load_watched
+
+
+def install() -> None:
+    for prefix, module in PREPARERS.items():
+        for name in module.__all__:
+            if inspect.isfunction(function := getattr(module, name)) and name != "threading_data":
+                setattr(module, name, watched_preparer(function, f"{prefix}.{name}"))
+    for name, function in inspect.getmembers(tl.files, inspect.isfunction):
+        if name.startswith("load_") and name.endswith("_dataset"):
+            setattr(tl.files, name, watched_loader(function))

@@ -1,0 +1,63 @@
+"""Keeps a recorded script from waiting, drawing, or writing into the reader's folder. It is no sandbox."""
+
+import io
+import os
+import sys
+from pathlib import Path
+from typing import Any, NoReturn
+
+import tensorlayer as tl
+
+from tlbook.bridge.namespace import v1
+from tlbook.messages import TlbookError
+
+CHANGES_A_PATH = {"os.mkdir": 1, "os.remove": 1, "os.rmdir": 1, "os.truncate": 1, "os.rename": 2, "shutil.rmtree": 1}
+WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
+
+
+class WantsInput(BaseException):
+    """Not an Exception, which a script that asks again and again would catch."""
+
+
+class NoKeyboard(io.TextIOBase):
+    def read(self, size: int | None = -1) -> NoReturn:
+        raise WantsInput
+
+    readline = read  # type: ignore[assignment]
+
+
+def protect(folder: Path) -> None:
+    scratch, folder = Path.cwd().resolve().parent, folder.resolve()
+
+    def check(path: Any) -> None:
+        if isinstance(path, str | bytes | os.PathLike):
+            target = Path(os.fsdecode(path)).resolve()
+            is_readers = target.is_relative_to(folder) and not target.is_relative_to(scratch)
+            if is_readers and not any("matplotlib" in part for part in target.parts):  # its cache, in a home folder
+                raise TlbookError("diff.writes_beside", path=target)
+
+    def audit(event: str, arguments: tuple[Any, ...]) -> None:
+        count = bool(arguments[2] & WRITING) if event == "open" else CHANGES_A_PATH.get(event, 0)
+        for path in arguments[:count]:
+            check(path)
+
+    def checking(write: Any, position: int, keyword: str) -> Any:
+        """TensorFlow writes from C++, which raises no audit event."""
+
+        def write_checked(*args: Any, **kwargs: Any) -> Any:
+            check(args[position] if len(args) > position else kwargs.get(keyword))
+            return write(*args, **kwargs)
+
+        return write_checked
+
+    sys.addaudithook(audit)
+    v1.train.Saver.save = checking(v1.train.Saver.save, 2, "save_path")
+    v1.summary.FileWriter.__init__ = checking(v1.summary.FileWriter.__init__, 1, "logdir")
+    v1.io.TFRecordWriter.__init__ = checking(v1.io.TFRecordWriter.__init__, 1, "path")
+
+
+def install(readers_folder: Path) -> None:
+    sys.stdin = NoKeyboard()
+    for name in {*tl.visualize.__all__, "W", "tsne_embedding"} - {"read_image", "read_images"}:
+        setattr(tl.visualize, name, lambda *args, **kwargs: None)
+    protect(readers_folder)

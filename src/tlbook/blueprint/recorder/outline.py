@@ -1,0 +1,87 @@
+"""The syntax of one of the reader's files, indexed for the questions that `sites` asks."""
+
+import ast
+import functools
+import linecache
+from collections import defaultdict
+from collections.abc import Iterator
+from types import FrameType
+
+Scope = ast.Module | ast.FunctionDef | ast.Lambda
+
+
+class Outline:
+    def __init__(self, filename: str) -> None:
+        self.filename = filename
+        self.tree = ast.parse("".join(linecache.getlines(filename)))
+        self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+        self.entered_branches: set[int] = set()  # first lines of the `if` and `else` blocks that have run
+        self.by_span: dict[tuple[int | None, ...], ast.AST] = {}
+        self.bindings: dict[tuple[ast.AST, str], list[tuple[ast.stmt, ast.expr]]] = defaultdict(list)
+        for node in ast.walk(self.tree):
+            if isinstance(node, ast.expr | ast.stmt):
+                self.by_span[node.end_lineno, node.end_col_offset, node.lineno, node.col_offset] = node
+            if isinstance(node, ast.Call):  # a method call's position may begin at the method's name
+                self.by_span[node.end_lineno, node.end_col_offset] = node
+            if isinstance(node, ast.stmt):
+                for name, value in bound_by(node):
+                    self.bindings[self.scope_of(node), name].append((node, value))
+
+    def running_in(self, frame: FrameType) -> ast.AST | None:
+        """The call or operator that this frame is in the middle of."""
+        line, end_line, column, end_column = positions(frame.f_code)[frame.f_lasti // 2]
+        return self.by_span.get((end_line, end_column, line, column)) or self.by_span.get((end_line, end_column))
+
+    def around(self, node: ast.AST) -> Iterator[ast.AST]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def scope_of(self, node: ast.AST) -> Scope:
+        return next((outer for outer in self.around(node) if isinstance(outer, Scope)), self.tree)
+
+    def statement_of(self, node: ast.AST) -> ast.stmt:
+        return next(outer for outer in (node, *self.around(node)) if isinstance(outer, ast.stmt))
+
+    def has_run(self, statement: ast.stmt) -> bool:
+        """False for a statement in a branch that was never taken, such as another preset's."""
+        for node in (statement, *self.around(statement)):
+            if isinstance(branch := self.parents.get(node), ast.If):
+                block = branch.body if node in branch.body else branch.orelse
+                if block[0].lineno not in self.entered_branches:
+                    return False
+        return True
+
+
+def bound_by(statement: ast.stmt) -> Iterator[tuple[str, ast.expr]]:
+    """(name, expression) for each name that the statement gives a value to, or adds to."""
+    match statement:
+        case ast.Assign(targets=targets, value=value):
+            for target in targets:
+                yield from pairs(target, value)
+        case ast.AnnAssign(target=target, value=ast.expr() as value) | ast.AugAssign(target=target, value=value):
+            yield from pairs(target, value)
+        case ast.For(target=target, iter=value):
+            yield from pairs(target, value)
+        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="update"), args=[value])):
+            yield name, value
+
+
+def pairs(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
+    match target:
+        case ast.Name(id=name) | ast.Subscript(value=ast.Name(id=name)):
+            yield name, value
+        case ast.Tuple(elts=parts):
+            values = value.elts if isinstance(value, ast.Tuple) else [value] * len(parts)
+            for part, its_value in zip(parts, values, strict=False):
+                yield from pairs(part, its_value)
+
+
+@functools.cache
+def positions(code: object) -> list[tuple[int | None, ...]]:
+    return list(code.co_positions())  # type: ignore[attr-defined]
+
+
+@functools.cache
+def outline_of(filename: str) -> Outline:
+    return Outline(filename)

@@ -1,0 +1,202 @@
+"""Watches `sess.run`. The first run of each kind becomes a phase of the blueprint."""
+
+import dataclasses
+import itertools
+import sys
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python.client.session import BaseSession
+
+from tlbook.blueprint.model import Blueprint, Node, Phase, Site
+from tlbook.blueprint.recorder import calls, feeding, probes, shortening, sites, variables
+from tlbook.blueprint.recorder.drafts import Draft, Drafter, is_read
+from tlbook.blueprint.recorder.shortening import activity
+from tlbook.bridge import graphs, sessions
+from tlbook.bridge.readers_code import readers_frames
+
+
+class Recording:
+    def __init__(self) -> None:
+        self.blueprint = Blueprint()
+        self.positions: dict[str, int] = {}  # of nodes, by their content
+        self.seen: set[Any] = set()
+        self.executed: set[tf.Operation] = set()
+        self.changed: set[str] = set()
+        self.assignment_sites: dict[tf.Operation, Site] = {}
+        self.optimizer_nodes: dict[tf.Operation, Node] = {}
+        self.steps: list[tf.Operation] = []
+        self.last_batch: dict[tf.Tensor, Any] = {}
+        self.training_batch_size: int | None = None
+
+    def observe(self, session: Any, fetches: Any, feed_dict: Any) -> None:
+        graph = session.graph
+        feed = flat_feed(graph, feed_dict)
+        fetched = [graph.as_graph_element(fetch) for fetch in tf.nest.flatten(fetches)]
+        ops = [getattr(fetch, "op", fetch) for fetch in fetched]
+        is_training = any(map(sessions.trained_by, ops))
+        activity.runs += 1
+        activity.steps += is_training
+        stack = tuple((frame.f_code, frame.f_lineno) for frame in readers_frames(sys._getframe()))
+        scalars = frozenset(tensor for tensor, value in feed.items() if np.ndim(value) == 0 and value == 1)
+        if is_training:
+            self.last_batch = feed
+        for fetch, op in zip(fetched, ops, strict=True):
+            key = (stack, op if sessions.trained_by(op) else (graph, op.type, calls.site_of[op].line), scalars)
+            is_new = key not in self.seen
+            self.seen.add(key)
+            executed = graphs.ancestors([op]) if is_new or not is_training else set()
+            self.executed |= executed
+            activity.discoveries += is_new + self.note_assignments(executed, feed)
+            if sessions.trained_by(op):
+                self.note_step(session, op, feed, is_new)
+            elif is_new and not is_training and isinstance(fetch, tf.Tensor) and not self.is_monitoring(feed):
+                self.note_evaluation(session, fetch, feed)
+
+    def is_monitoring(self, feed: dict[tf.Tensor, Any]) -> bool:
+        """Asking for the loss of the batch that was just trained on is not evaluation."""
+        is_same = feed.keys() == self.last_batch.keys() and all(feed[key] is self.last_batch[key] for key in feed)
+        return bool(feed) and is_same and any(np.ndim(value) == 0 and value != 1 for value in feed.values())
+
+    def note_assignments(self, executed: set[tf.Operation], feed: dict[tf.Tensor, Any]) -> bool:
+        """Initialising a variable does not count as changing it, unless its value is fed."""
+        graph_variables = [variable for op in list(executed)[:1] for variable in op.graph.get_collection("variables")]
+        initializers = {v.initializer for v in graph_variables if v.initializer.inputs[1] not in feed}
+        known = len(self.changed)
+        for variable in graphs.updated_variables(executed - initializers):
+            self.changed.add(variables.identifier(variable))
+            if not variable.outputs[0].shape.ndims:  # perhaps a learning rate
+                self.assignment_sites[variable] = sites.here()
+        return len(self.changed) > known
+
+    def note_step(self, session: Any, op: tf.Operation, feed: dict[tf.Tensor, Any], is_new: bool) -> None:
+        self.training_batch_size = feeding.batch_size(feed) if is_new else self.training_batch_size
+        executed = graphs.ancestors([op])
+        updates = [update for update in calls.update_of if update in executed]
+        for update in updates:
+            settings = self.settings(session, calls.update_of[update], feed)
+            if update not in self.optimizer_nodes:
+                drafter = Drafter(feed, sites.here(), is_training=True)
+                draft = drafter.optimizer(calls.update_of[update], settings)
+                self.add_schedule(draft.node, calls.update_of[update], drafter.feed_site)
+                self.optimizer_nodes[update] = self.add_phase("training", session, draft, feed)
+            self.steps.append(update)
+            self.note_rate(self.optimizer_nodes[update], settings)
+        if is_new and not updates:  # gradient descent by hand
+            drafter = Drafter(feed, sites.here(), is_training=True)
+            assignments = [one for one in sorted(executed, key=lambda one: one._id) if graphs.updated_variables([one])]
+            by_hand = Draft(Node("optimizer", "by hand", calls.site_of[op]), None)
+            by_hand.inputs = [drafter.draft(assignment.outputs[0]) for assignment in assignments]
+            self.add_phase("training", session, by_hand, feed)
+
+    def settings(self, session: Any, update: calls.Update, feed: dict[tf.Tensor, Any]) -> dict[str, Any]:
+        """The present values of those of an optimizer's settings that are tensors."""
+        tensors = {name: value for name, value in update.optimizer.arguments.items() if tf.is_tensor(value)}
+        activity.has_schedule |= bool(tensors)
+        values = sessions.tensorflow_run(session, tensors, feed) if tensors else {}
+        return {name: variables.summary(value) for name, value in values.items()}
+
+    def add_schedule(self, node: Node, update: calls.Update, feed_site: Site) -> None:
+        """A rate that is a tensor was typed where that is built, assigned or fed."""
+        ops = graphs.ancestors(value.op for value in update.optimizer.arguments.values() if tf.is_tensor(value))
+        ordered = sorted(ops, key=lambda op: op._id)
+        places = [self.assignment_sites.get(op) or calls.site_of[op] for op in ordered]
+        places += [feed_site for op in ordered if op.type == "Placeholder"]
+        clues = dict.fromkeys(clue for site in [node.site, *places] for clue in site.clues)
+        node.site = dataclasses.replace(node.site, clues=tuple(clues))
+        if constants := [variables.summary(op.get_attr("value").float_val) for op in ordered if op.type == "Const"]:
+            node.facts["rate_formula"] = sorted(number for number in constants if isinstance(number, float))
+
+    def note_rate(self, node: Node, settings: dict[str, Any]) -> None:
+        """The rate in each turn of the outermost loop, as a share of the first."""
+        if shortening.active and settings.get("learning_rate") is not None and node.facts["learning_rate"]:
+            schedule = node.facts.setdefault("rate_schedule", [])
+            if len(schedule) == shortening.active[0].turn and not shortening.active[0].has_jumped:
+                schedule.append(variables.rounded(settings["learning_rate"] / node.facts["learning_rate"]))
+
+    def note_evaluation(self, session: Any, tensor: tf.Tensor, feed: dict[tf.Tensor, Any]) -> None:
+        is_assignment = bool(graphs.updated_variables([tensor.op]))
+        if is_read(tensor.op) or (is_assignment and calls.update_of):  # saving weights, or setting a rate
+            return
+        draft = Drafter(feed, sites.here(), is_training=False).draft(tensor)
+        self.add_phase("evaluation", session, draft, with_batch_size(feed, self.training_batch_size))
+
+    def add_phase(self, kind: str, session: Any, draft: Draft, feed: dict[tf.Tensor, Any]) -> Node:
+        if session:
+            probes.probe(session, draft, feed)
+        site = sites.here() if session else draft.node.site
+        phase = Phase(kind, self.add(draft, {}), site)
+        if kind == "training":
+            phase.feeding = [self.add(Draft(node), {}) for node in feeding.describe(feed, site)]
+        if not any((kind, phase.root) == (other.kind, other.root) for other in self.blueprint.phases):
+            self.blueprint.phases.append(phase)
+        return self.blueprint.nodes[phase.root]
+
+    def add(self, draft: Draft, added: dict[Draft, int]) -> int:
+        """Puts the draft and its inputs into the blueprint, where equal nodes are one."""
+        if draft not in added:
+            inputs = [self.add(one, added) for one in draft.inputs]
+            node = dataclasses.replace(draft.node, inputs=list(dict.fromkeys(inputs)) if draft.tensor is None else inputs)
+            added[draft] = self.positions.setdefault(repr(node), len(self.blueprint.nodes))
+            if added[draft] == len(self.blueprint.nodes):
+                self.blueprint.nodes.append(node)
+        return added[draft]
+
+    def finish(self) -> Blueprint:
+        self.note_rhythm()
+        drafter = Drafter({}, Site(), is_training=True)
+        for op, update in calls.update_of.items():
+            if op not in self.optimizer_nodes:
+                self.add_phase("unrun", None, drafter.optimizer(update, {}), {})
+        if not calls.update_of:  # a half-typed file ends with a layer or a loss
+            for tensor in loose_ends(self.executed):
+                self.add_phase("unrun", None, drafter.draft(tensor), {})
+        self.blueprint.counts = list(shortening.counts.values())
+        self.blueprint.changed = sorted(self.changed)
+        return self.blueprint
+
+    def note_rhythm(self) -> None:
+        """Where optimizers take turns, as in a GAN: how many steps each takes in its turn."""
+        turns = [(update, len(list(steps))) for update, steps in itertools.groupby(self.steps)]
+        for update, node in self.optimizer_nodes.items():
+            lengths = [length for other, length in turns if other is update]
+            if len(lengths) > 1:
+                node.facts["steps_in_a_row"] = min(lengths)
+
+
+def flat_feed(graph: tf.Graph, feed_dict: Any) -> dict[tf.Tensor, Any]:
+    """A key may be a name, or a tuple such as an LSTM's state."""
+    feed = {}
+    for key, value in (feed_dict or {}).items():
+        is_nested = isinstance(key, tuple)
+        feed |= flat_feed(graph, dict(zip(key, value, strict=True))) if is_nested else {graph.as_graph_element(key): value}
+    return feed
+
+
+def with_batch_size(feed: dict[tf.Tensor, Any], size: int | None) -> dict[tf.Tensor, Any]:
+    """So that probes do not depend on how many examples a script evaluates at once."""
+    is_free = {tensor: bool(tensor.shape.ndims) and tensor.shape.as_list()[0] is None for tensor in feed}
+    return {t: np.resize(v, (size, *np.shape(v)[1:])) if size and is_free[t] else v for t, v in feed.items()}
+
+
+def loose_ends(executed: set[tf.Operation]) -> list[tf.Tensor]:
+    """What was built and neither used nor run."""
+    ends = [op for op in calls.site_of if op not in executed and op.outputs and op.inputs and not is_read(op)]
+    tensors = [op.outputs[0] for op in ends if not any(output.consumers() for output in op.outputs)]
+    return [tensor for tensor in tensors if not graphs.updated_variables([tensor.op]) and tensor.dtype != tf.string]
+
+
+def install() -> Recording:
+    recording, run = Recording(), BaseSession.run
+
+    def run_observed(session: Any, fetches: Any, feed_dict: Any = None, *args: Any, **kwargs: Any) -> Any:
+        try:
+            recording.observe(session, fetches, feed_dict)
+        except (TypeError, ValueError, tf.errors.OpError):
+            run(session, fetches, feed_dict, *args, **kwargs)  # if the script is at fault, this explains it
+            raise
+        return run(session, fetches, feed_dict, *args, **kwargs)
+
+    BaseSession.run = run_observed
+    return recording

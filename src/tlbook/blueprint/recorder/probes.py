@@ -1,0 +1,99 @@
+"""Evaluates the ops between layers on fixed probe values.
+
+Two expressions that give the same numbers are the same, however they are spelt: `reduce_mean(x)` and
+`reduce_sum(x) / n`, or `square(a - b)` and `(b - a) ** 2`. It also tells how much smaller a wrong loss is.
+"""
+
+import zlib
+from collections import Counter, defaultdict
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+
+from tlbook.blueprint.recorder import variables
+from tlbook.blueprint.recorder.drafts import Draft
+from tlbook.bridge import graphs, sessions
+from tlbook.bridge.namespace import v1
+
+COMPUTED = ("op", "constant")
+AS_WRITTEN = v1.ConfigProto()  # the graph optimizer fuses ops away, even ones that are fetched
+AS_WRITTEN.graph_options.rewrite_options.disable_meta_optimizer = True
+
+
+def by_distance(root: Draft) -> list[Draft]:
+    """Each draft once, nearest to the root first."""
+    found = {root: None}
+    for draft in (queue := [root]):
+        new = [one for one in dict.fromkeys(draft.inputs) if one not in found]
+        found |= dict.fromkeys(new)
+        queue += new
+    return queue
+
+
+def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
+    """Fills in sizes, digests, and the constants that come from shapes. A graph that cannot run is left without."""
+    drafts = [draft for draft in by_distance(root) if draft.tensor is not None and not follows_a_gradient(draft)]
+    computed = [draft for draft in drafts if draft.node.kind in COMPUTED and can_be_run(draft)]
+    sources = [draft for draft in drafts if draft.node.kind not in COMPUTED]
+    try:
+        unknown = [draft.tensor for draft in sources if not draft.tensor.shape.is_fully_defined()]
+        real = dict(zip(unknown, sessions.tensorflow_run(session, unknown, feed), strict=True))
+        shapes = {d: np.shape(real[d.tensor]) if d.tensor in real else d.tensor.shape.as_list() for d in sources}
+        for draft, shape in shapes.items():
+            draft.node.size = int(np.prod(shape))
+        if not computed:
+            return
+        probes = {draft.tensor: values(draft, shapes[draft], seed) for draft, seed in seeds(sources, computed).items()}
+        with v1.Session(graph=session.graph, config=AS_WRITTEN) as unoptimised:
+            results = sessions.tensorflow_run(unoptimised, [draft.tensor for draft in computed], feed | probes)
+    except (tf.errors.OpError, ValueError, TypeError):
+        return
+    for draft, result in zip(computed, results, strict=True):
+        draft.node.size = int(np.size(result))
+        if draft.node.kind == "constant":
+            draft.node.facts["value"] = variables.summary(result)
+        elif np.asarray(result).dtype.kind in "biuf" and np.isfinite(flat := np.ravel(result).astype(float)).all():
+            pattern = np.random.RandomState(0).uniform(0.5, 1.5, flat.size)
+            draft.node.digest = [float(f"{total:.7g}") for total in (flat @ pattern, np.abs(flat) @ pattern)]
+
+
+def follows_a_gradient(draft: Draft) -> bool:
+    is_applied = draft.node.type.startswith("clip_by") or draft.node.kind == "op"
+    return is_applied and any(map(graphs.is_gradient, graphs.ancestors([draft.tensor.op])))
+
+
+def can_be_run(draft: Draft) -> bool:
+    is_harmless = not any(word in draft.node.type for word in graphs.UPDATE_WORDS)
+    return is_harmless and draft.tensor.graph.is_fetchable(draft.tensor.op)
+
+
+def seeds(sources: list[Draft], computed: list[Draft]) -> dict[Draft, int]:
+    """A seed that another script's matching tensor gets too, and no other tensor of the same expression."""
+    neighbours = defaultdict(list)
+    for draft in computed:
+        for operand in draft.inputs:
+            neighbours[draft].append(operand)
+            neighbours[operand].append(draft)
+    expression_of: dict[Draft, Draft] = {}
+    seen: Counter[Any] = Counter()
+    found = {}
+    for source in sources:
+        waiting = [source]
+        while waiting:
+            if (draft := waiting.pop()) not in expression_of:
+                expression_of[draft] = source
+                waiting += neighbours[draft]
+        likeness = (source.node.kind, source.node.size)
+        seen[expression_of[source], likeness] += 1
+        found[source] = zlib.crc32(repr((likeness, seen[expression_of[source], likeness])).encode())
+    return found
+
+
+def values(draft: Draft, shape: Any, seed: int) -> np.ndarray:
+    random = np.random.RandomState(seed)
+    if not draft.tensor.dtype.is_floating:
+        return random.randint(2, size=shape)  # valid as labels and as ids
+    if draft.node.kind == "input":
+        return random.uniform(0.05, 0.95, shape)  # valid as pixels and as probabilities
+    return random.normal(0, 3, shape)

@@ -1,0 +1,139 @@
+"""Shortens a script's loops to the turns that show something new, and lets its periodic branches run."""
+
+import ast
+import builtins
+import sys
+from collections.abc import Iterable, Iterator, Sized
+from dataclasses import dataclass
+from typing import Any
+
+from tlbook.blueprint.model import Count
+from tlbook.blueprint.recorder import calls, sites
+from tlbook.blueprint.recorder.outline import outline_of
+from tlbook.bridge import loops
+
+TRAINING_TURNS = 2
+EVALUATION_TURNS = 30  # enough for a whole pass over a sample; 2 when the loop is entered again
+SCHEDULE_TURNS = 16  # of the outermost loop, when the learning rate can change
+SHORT_LOOP = 5  # "two generator updates a step" is part of the computation
+
+
+@dataclass
+class Activity:
+    """What the script has done so far. `phases` keeps it up to date."""
+
+    runs: int = 0
+    steps: int = 0
+    discoveries: int = 0
+    has_schedule: bool = False
+
+
+@dataclass(eq=False)
+class Loop:
+    turn: int = 0
+    has_jumped: bool = False
+    has_length: bool = False
+
+
+activity = Activity()
+active: list[Loop] = []
+counts: dict[Any, Count] = {}
+entered_loops: set[Any] = set()
+taken_branches: set[Any] = set()
+
+
+def caller_position(depth: int) -> tuple[Any, int]:
+    frame = sys._getframe(depth + 1)
+    return frame.f_code, frame.f_lasti
+
+
+def shorten(items: Iterable[Any]) -> Iterable[Any]:
+    # Until there is a graph, a loop prepares data.
+    return shortened(items, caller_position(2)) if calls.site_of else items
+
+
+def shortened(items: Iterable[Any], position: Any) -> Iterator[Any]:
+    loop, at_start = Loop(), Activity(**vars(activity))
+    is_short = isinstance(items, range | list | tuple) and len(items) <= SHORT_LOOP
+    evaluation_turns = TRAINING_TURNS if position in entered_loops else EVALUATION_TURNS
+    entered_loops.add(position)
+    active.append(loop)
+    try:
+        for loop.turn, item in enumerate(items):
+            discoveries = activity.discoveries
+            yield item
+            trains = activity.steps > at_start.steps
+            if trains and loop is active[0] and not loop.has_length:
+                note_length(items, position)
+                loop.has_length = True
+            if is_short or activity.runs == at_start.runs or activity.discoveries > discoveries:
+                continue
+            if trains:
+                enough = SCHEDULE_TURNS if activity.has_schedule and loop is active[0] else TRAINING_TURNS
+            else:  # an agent plays whole episodes before its first update
+                enough = evaluation_turns if activity.steps or not calls.update_of else sys.maxsize
+            if loop.turn + 1 >= enough:
+                break
+        else:
+            return
+        if trains and isinstance(items, range) and item != items[-1]:  # some things happen only at the end
+            loop.has_jumped = True
+            yield items[-1]
+    finally:
+        active.remove(loop)
+
+
+def note_length(items: Iterable[Any], position: Any) -> None:
+    place = sites.current_place()
+    length: Any = len(items) if isinstance(items, Sized) else None
+    test = getattr(place.outline.statement_of(place.node), "test", None) if place else None
+    if place and isinstance(test, ast.Compare):  # while step < n_steps
+        length = getattr(test.comparators[0], "value", None)
+        length = length if isinstance(length, int) else sites.value_of(test.comparators[0], place.frame)
+    if place and isinstance(length, int | float):
+        counts.setdefault((position, place.frame.f_lineno), Count("length", length, sites.here()))
+
+
+def is_due(outcome: bool, interval: Any) -> bool:
+    """Stands in for `step % interval == 0`, and is true the first time that training meets it."""
+    position = caller_position(1)
+    if position in taken_branches or not calls.update_of or not isinstance(interval, int):
+        return outcome
+    taken_branches.add(position)
+    if activity.steps:
+        counts[position] = Count("interval", interval, sites.here())
+    return True
+
+
+def note_branch(line: int) -> None:
+    outline_of(sys._getframe(1).f_code.co_filename).entered_branches.add(line)
+
+
+def hook(function: Any, *arguments: ast.expr) -> ast.Call:
+    return ast.Call(ast.Name(f"__tlbook_{function.__name__}__", ast.Load()), list(arguments), [])
+
+
+class WatchBranches(ast.NodeTransformer):
+    def visit_If(self, branch: ast.If) -> ast.If:
+        self.generic_visit(branch)
+        branch.test = self.periodic(branch.test)
+        for block in filter(None, (branch.body, branch.orelse)):
+            block.insert(0, ast.copy_location(ast.Expr(hook(note_branch, ast.Constant(block[0].lineno))), block[0]))
+        return branch
+
+    def periodic(self, test: ast.expr) -> ast.expr:
+        match test:
+            case ast.BoolOp():
+                test.values = list(map(self.periodic, test.values))
+            case ast.Compare(left=ast.BinOp(op=ast.Mod(), right=interval), ops=[ast.Eq()]) | ast.UnaryOp(
+                op=ast.Not(), operand=ast.BinOp(op=ast.Mod(), right=interval)
+            ):
+                return ast.copy_location(hook(is_due, test, interval), test)
+        return test
+
+
+def install() -> None:
+    for function in (is_due, note_branch):
+        setattr(builtins, hook(function).func.id, function)  # type: ignore[attr-defined]
+    loops.rewriters.insert(0, WatchBranches())
+    loops.policy = shorten

@@ -1,0 +1,201 @@
+"""Where in the reader's code a call is being made, and on which lines its values were typed.
+
+`n_units=hidden` is followed back to `hidden = 800`, and a function's parameter to its caller's argument.
+"""
+
+import ast
+import dataclasses
+import functools
+import inspect
+import os
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from types import FrameType, ModuleType
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+import tensorlayer as tl
+
+from tlbook import current
+from tlbook.blueprint.model import Clue, Site
+from tlbook.blueprint.recorder.outline import Outline, Scope, outline_of
+from tlbook.bridge.readers_code import is_readers, readers_frames
+
+MOST_STEPS_BACK = 5
+UNKNOWN = object()
+
+
+@dataclass
+class Place:
+    """A frame of the reader's code, and the expression that it is evaluating."""
+
+    frame: FrameType
+    outline: Outline
+    node: ast.AST
+    caller: "Place | None"
+
+
+def file_label(filename: str) -> str:
+    assert current.run.script
+    script = current.run.script.path
+    return "" if filename == str(script) else os.path.relpath(filename, script.parent).replace(os.sep, "/")
+
+
+def current_place() -> Place | None:
+    place = None
+    for frame in reversed(list(readers_frames(sys._getframe()))):
+        outline = outline_of(frame.f_code.co_filename)
+        if node := outline.running_in(frame):
+            place = Place(frame, outline, node, place)
+    return place
+
+
+def here() -> Site:
+    place = current_place()
+    if place is None:
+        return Site()
+    statement = place.outline.statement_of(place.node)
+    found = dict.fromkeys(clues(place.node, place, statement.lineno, (), MOST_STEPS_BACK))
+    line = getattr(place.node, "lineno", statement.lineno)
+    return Site(line, file_label(place.outline.filename), statement.lineno, tuple(found))
+
+
+def is_plain(value: Any) -> bool:
+    return value is None or isinstance(value, int | float) or (isinstance(value, str) and value.isidentifier())
+
+
+def value_of(node: ast.AST, frame: FrameType) -> Any:
+    """Looks up a name, an attribute or an item. Never calls anything."""
+    try:
+        match node:
+            case ast.Name(id=name):
+                return frame.f_locals[name] if name in frame.f_locals else frame.f_globals[name]
+            case ast.Attribute(value=owner, attr=attribute):
+                return getattr(value_of(owner, frame), attribute)
+            case ast.Subscript(value=owner, slice=ast.Constant(value=key)):
+                settings = value_of(owner, frame)
+                return settings.get(key, UNKNOWN) if isinstance(settings, dict) else UNKNOWN
+    except Exception:  # a property can raise anything
+        pass
+    return UNKNOWN
+
+
+def clues(node: ast.AST, place: Place, before: int, keywords: tuple[str, ...], steps: int) -> Iterator[Clue]:
+    """The clues in `node`, which belongs to a statement on line `before`."""
+
+    def clue(value: Any, at: Any = node) -> Clue:
+        return Clue(value, at.lineno, file_label(place.outline.filename), keywords)
+
+    value = value_of(node, place.frame)
+    value = value.item() if isinstance(value, np.generic) else value
+    match node:
+        case ast.Constant(value=literal):
+            if is_plain(literal):
+                yield clue(literal)
+        case ast.UnaryOp(op=ast.USub(), operand=ast.Constant(value=int() | float() as number)):
+            yield clue(-number)
+        case ast.keyword(arg=keyword, value=argument):
+            if keyword != "name":
+                yield from clues(argument, place, before, (*keywords, keyword or ""), steps)
+        case ast.Name(id=name):
+            if steps and is_worth_following(value):
+                behind = clues_behind(name, value, place, before, keywords, steps - 1)
+                yield from (dataclasses.replace(one, used_at=node.lineno) for one in behind)
+        case ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(value=str(name))) if is_plain(value):
+            yield clue(value, setting_in(place.outline.tree, name, value) or node)
+        case ast.Attribute(value=owner, attr=name):
+            if not is_readers(getattr(getattr(value, "__code__", None), "co_filename", "<>")):
+                yield clue(name)
+            yield from clues(owner, place, before, keywords, steps)
+        case _:
+            for child in ast.iter_child_nodes(node):
+                yield from clues(child, place, before, keywords, steps)
+
+
+def is_worth_following(value: Any) -> bool:
+    """What is part of the graph has a site of its own."""
+    is_graph = tf.is_tensor(value) or isinstance(value, tf.Operation | tl.layers.Layer)
+    return not (is_graph or isinstance(value, ModuleType) or hasattr(value, "sess_str"))
+
+
+def clues_behind(
+    name: str, value: Any, place: Place, before: int, keywords: tuple[str, ...], steps: int
+) -> Iterator[Clue]:
+    """The clues in whatever gave `name` its value, in this function or a scope around it."""
+    outline = place.outline
+    scopes = [scope for scope in outline.around(place.node) if isinstance(scope, Scope)]
+    for scope in scopes:
+        bindings = [pair for pair in outline.bindings.get((scope, name), []) if outline.has_run(pair[0])]
+        earlier = [pair for pair in bindings if pair[0].lineno < before]
+        is_parameter = not isinstance(scope, ast.Module) and name in [arg.arg for arg in parameters(scope)]
+        if scope is not scopes[0]:  # an outer scope may have run on past the function's definition
+            earlier = [pair for pair in bindings if pair[0].lineno < line_running_in(scope, place)]
+        if earlier:
+            for statement, expression in in_force(earlier):
+                inner = Place(place.frame, outline, expression, place.caller)
+                found = list(clues(expression, inner, statement.lineno, keywords, steps))
+                if is_plain(value) and value not in [clue.value for clue in found]:  # it was computed
+                    found.append(Clue(value, statement.lineno, file_label(outline.filename), keywords))
+                yield from found
+            return
+        if is_parameter and scope is scopes[0] and not isinstance(scope, ast.Module):
+            yield from clues_from_caller(name, scope, place, keywords, steps)
+            return
+    if inspect.isroutine(value) or inspect.isclass(value):  # imported by name
+        if not is_readers(getattr(getattr(value, "__code__", None), "co_filename", "<>")):
+            yield Clue(name, getattr(place.node, "lineno", before), file_label(outline.filename), keywords)
+    elif is_plain(value):
+        yield Clue(value, before, file_label(outline.filename), keywords)
+
+
+def line_running_in(scope: ast.AST, place: Place | None) -> float:
+    while place:
+        if place.outline.scope_of(place.node) is scope:
+            return place.frame.f_lineno
+        place = place.caller
+    return float("inf")
+
+
+def in_force(bindings: list[tuple[ast.stmt, ast.expr]]) -> list[tuple[ast.stmt, ast.expr]]:
+    """The last assignment, with what was added to it since (`+=`, `.update`, `[key] =`)."""
+    kept = []
+    for statement, expression in sorted(bindings, key=lambda pair: -pair[0].lineno):
+        kept.append((statement, expression))
+        is_item = isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Subscript)
+        if not (is_item or isinstance(statement, ast.AugAssign | ast.Expr)):
+            break
+    return kept
+
+
+def parameters(function: ast.FunctionDef | ast.Lambda) -> list[ast.arg]:
+    return [*function.args.posonlyargs, *function.args.args]
+
+
+def clues_from_caller(
+    name: str, function: ast.FunctionDef | ast.Lambda, place: Place, keywords: tuple[str, ...], steps: int
+) -> Iterator[Clue]:
+    names, caller = [arg.arg for arg in parameters(function)], place.caller
+    if caller and isinstance(call := caller.node, ast.Call) and place.frame.f_back is caller.frame:
+        given = dict(zip(names[names[0] == "self" :], call.args, strict=False))
+        given |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
+        if name in given:
+            yield from clues(given[name], caller, caller.outline.statement_of(call).lineno, keywords, steps)
+            return
+    defaults = dict(zip(reversed(names), reversed(function.args.defaults), strict=False))
+    if name in defaults:
+        outside = Place(place.frame, place.outline, function, caller)
+        yield from clues(defaults[name], outside, function.lineno, keywords, steps)
+
+
+@functools.cache
+def setting_in(tree: ast.Module, name: str, value: Any) -> ast.AST | None:
+    """For `FLAGS.rate`, `config.rate` or `settings["rate"]`: the literal that stands on a line with that name."""
+    lines = {node.lineno for node in ast.walk(tree) if isinstance(node, ast.expr | ast.keyword) and names(node, name)}
+    literals = (node for node in ast.walk(tree) if isinstance(node, ast.Constant) and node.lineno in lines)
+    return next((node for node in literals if node.value == value and type(node.value) is type(value)), None)
+
+
+def names(node: ast.AST, name: str) -> bool:
+    return any(getattr(node, field, None) == name for field in ("id", "attr", "arg", "value"))

@@ -1,0 +1,61 @@
+"""Blueprints kept beside the listings, so that `diff` runs only the reader's file and CI needs no checkout."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from tlbook import source
+from tlbook.blueprint.model import FORMAT, Blueprint
+from tlbook.blueprint.record import OWN_SECONDS, Job, record
+from tlbook.catalog import Listing
+from tlbook.paths import atomic_write
+
+MOST_AT_ONCE = 4  # each is a TensorFlow process of about a gigabyte
+
+
+def record_all(jobs: Iterable[Job]) -> list[Blueprint]:
+    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE))
+    try:
+        return list(pool.map(record, jobs))
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def job_for(listing: Listing, overrides: dict[str, Any]) -> Job:
+    return Job(listing.path, overrides, OWN_SECONDS, needs=listing.needs)
+
+
+def path_of(listing: Listing, suffix: str = "") -> Path:
+    return listing.path.parent / "blueprints" / f"{listing.path.stem}{suffix}.json"
+
+
+def fingerprint(listing: Listing) -> str:
+    return hashlib.sha256(repr((FORMAT, source.read(listing.path).code, listing.variants)).encode()).hexdigest()
+
+
+def read(path: Path, made_from: str) -> dict[str, Blueprint] | None:
+    """The blueprints by variant, unless they are missing or were made from something else."""
+    stored = json.loads(path.read_text(encoding="utf-8")) if path.is_file() else {}
+    if stored.get("made_from") != made_from:
+        return None
+    return {variant: Blueprint.from_json(data) for variant, data in stored["variants"].items()}
+
+
+def write(path: Path, made_from: str, blueprints: dict[str, Blueprint]) -> None:
+    variants = {variant: blueprint.to_json() for variant, blueprint in blueprints.items()}
+    path.parent.mkdir(exist_ok=True)
+    with atomic_write(path) as file:
+        file.write(json.dumps({"made_from": made_from, "variants": variants}, separators=(",", ":")).encode() + b"\n")
+
+
+def of_listing(listing: Listing) -> dict[str, Blueprint] | None:
+    return read(path_of(listing), fingerprint(listing))
+
+
+def record_listing(listing: Listing) -> None:
+    blueprints = record_all(job_for(listing, overrides) for overrides in listing.variants.values())
+    write(path_of(listing), fingerprint(listing), dict(zip(listing.variants, blueprints, strict=True)))

@@ -1,0 +1,87 @@
+"""Says what a finding is and what it does, in the reader's language."""
+
+from typing import Any
+
+from tlbook.blueprint.comparison import blame
+from tlbook.blueprint.comparison.facts import is_number
+from tlbook.blueprint.comparison.findings import Finding
+from tlbook.messages import catalogue, text
+
+# Ops that readers know by another name.
+SPELLINGS = {
+    "Mean": "reduce_mean",
+    "Sum": "reduce_sum",
+    "Max": "reduce_max",
+    "Min": "reduce_min",
+    "Add": "+",
+    "Sub": "-",
+    "Mul": "*",
+    "RealDiv": "/",
+    "SparseSoftmaxCrossEntropyWithLogits": "cross_entropy",
+}
+ACTIVATIONS = {"Relu", "Relu6", "Sigmoid", "Tanh", "Softplus", "Softmax", "Elu", "Selu", "LeakyRelu", "Softsign"}
+EFFECT_BY_WORD = {
+    "units": "size",
+    "hidden": "size",
+    "shape": "size",
+    "embedding": "size",
+    "vocabulary": "size",
+    "initializer": "start",
+    "stddev": "start",
+    "minval": "start",
+    "maxval": "start",
+    "mean": "start",
+    "padding": "geometry",
+    "strides": "geometry",
+    "ksize": "geometry",
+    "train": "batch_norm",
+    "batch": "batch",
+    "part": "part",
+    "largest": "scale",
+    "shuffle": "shuffle",
+    "state": "state",
+    "schedule": "schedule",
+    "clip": "clipping",
+}
+
+
+def shown(value: Any) -> str:
+    if value is None or value == []:
+        return text("diff.nothing")
+    if isinstance(value, list):
+        return ", ".join(map(shown, value))
+    if isinstance(value, str):
+        return value.lower() if value in ACTIVATIONS else SPELLINGS.get(value, value)
+    return f"{value:.7g}" if is_number(value) else str(value)
+
+
+def what(finding: Finding) -> str:
+    values = {"subject": shown(finding.subject), "yours": shown(finding.yours), "reference": shown(finding.reference)}
+    return text(f"diff.found_{finding.kind}", fact=finding.fact, **values)
+
+
+def times(ratio: float) -> dict[str, str]:
+    factor = max(ratio, 1 / ratio)
+    return {"factor": f"{factor:,.0f}" if factor >= 100 else f"{factor:.3g}", "than": text("diff.larger" if ratio > 1 else "diff.smaller")}
+
+
+def effect(finding: Finding) -> str:
+    yours, reference, ratio = finding.yours, finding.reference, finding.loss_ratio
+    if finding.kind == "extra" and yours == "Softmax" and "CrossEntropy" in finding.subject:
+        return text("effects.softmax_twice")
+    if finding.kind in ("type", "extra", "missing") and {yours, reference} & ACTIVATIONS:
+        return text("effects.no_activation" if finding.kind == "missing" else "effects.activation")
+    if ratio and ratio < 0:
+        return text("effects.loss_sign")
+    if ratio and abs(ratio - 1) > 0.01:
+        return text("effects.loss_ratio", **times(ratio))
+    if finding.fact == "learning_rate" and is_number(yours) and yours > 0 and reference:
+        return text("effects.learning_rate", **times(yours / reference))
+    if finding.kind == "fact" and finding.fact == "keep":
+        return text("effects.keep", yours=1 - yours, reference=1 - reference)
+    topics = [topic for word, topic in EFFECT_BY_WORD.items() if word in blame.words(finding.fact)]
+    if finding.subject.endswith("Optimizer") and finding.kind in ("fact", "type"):
+        topics.append("optimizer")
+    if reference == "dropout":
+        topics.append("no_dropout")
+    return text("effects." + next(key for key in [*topics, finding.kind, "other"] if key in catalogue("effects")))

@@ -1,0 +1,95 @@
+"""Makes every one-slip mutant of a script, by rules that know nothing of any listing."""
+
+import ast
+import itertools
+import re
+from typing import NamedTuple
+
+# These say how long a run is or what it prints, which diff reports as notes.
+NOT_COMPUTATION = re.compile(r"n_epoch|n_steps|num_steps|n_counts|\w+_freq")
+NOT_THE_MODEL = ("tl.visualize", "tl.files.save", "tl.nlp.save")
+REPLACEMENTS = [
+    ("activation", r"tf\.nn\.relu\b", "tf.nn.tanh"),
+    ("activation", r"tf\.nn\.(sigmoid|tanh)\b", "tf.nn.relu"),
+    ("activation", r"act=tf\.identity", "act=tf.nn.sigmoid"),
+    ("activation", r"act=tf\.nn\.\w+", "act=tf.identity"),
+    ("reduction", r"reduce_mean", "reduce_sum"),
+    ("reduction", r"reduce_sum", "reduce_mean"),
+    ("optimizer", r"train\.AdamOptimizer(?=\([\w.]+\))", "train.RMSPropOptimizer"),
+    ("optimizer", r"train\.(GradientDescent|Momentum)Optimizer", "train.AdamOptimizer"),
+    ("optimizer", r'(?<=^optimizer = )"adagrad"', '"ftrl"'),
+    ("padding", r"SAME", "VALID"),
+    ("dropout in evaluation", r"tl\.utils\.dict_to_one", "dict"),
+    ("dropout in evaluation", r"is_train=False", "is_train=True"),
+    ("softmax twice", r"act=tf\.identity(?=, name=.output)", "act=tf.nn.softmax"),
+    ("softmax twice", r"(?<=cost\.cross_entropy\()[\w.]+", r"tf.nn.softmax(\g<0>)"),
+]
+
+
+class Mutant(NamedTuple):
+    kind: str
+    code: str
+    lines: set[int]  # naming any of these is right
+
+
+def mutants(source):
+    lines = source.code.split("\n")
+    tree = ast.parse(source.code)
+    added = {line for cell in source.cells if "addition" in cell.tags for line in cell.lines}
+    found = [*changed_numbers(tree, lines), *replacements(tree, lines), *moved_layers(tree, lines)]
+    return [mutant for mutant in found if not mutant.lines & added]
+
+
+def edited(lines, number, start, end, new):
+    line = lines[number - 1].encode()  # columns count bytes
+    return "\n".join([*lines[: number - 1], (line[:start] + new.encode() + line[end:]).decode(), *lines[number:]])
+
+
+def changed_numbers(tree, lines):
+    """Every number in a top-level parameter, or in a call of TensorFlow or TensorLayer."""
+    parameters = [
+        statement.value
+        for statement in tree.body
+        if isinstance(statement, ast.Assign)
+        and isinstance(statement.value, ast.Constant | ast.UnaryOp)
+        and not NOT_COMPUTATION.fullmatch(ast.unparse(statement.targets[0]))
+    ]
+    calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and re.match(r"t[fl]\.", ast.unparse(node))]
+    calls = [call for call in calls if not ast.unparse(call).startswith(NOT_THE_MODEL)]
+    keeps = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.keyword) and node.arg == "keep"}
+    for node in dict.fromkeys(node for holder in parameters + calls for node in ast.walk(holder)):
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+            new = max(2 * node.value, 1) if isinstance(node.value, int) else node.value / 2 or 0.5
+            code = edited(lines, node.lineno, node.col_offset, node.end_col_offset, repr(new))
+            yield Mutant("keep probability" if id(node) in keeps else "number", code, {node.lineno})
+
+
+def replacements(tree, lines):
+    for (number, line), (kind, pattern, new) in itertools.product(enumerate(lines, 1), REPLACEMENTS):
+        for match in re.finditer(pattern, line.partition("#")[0]):
+            start, end = (len(line[:offset].encode()) for offset in match.span())
+            yield Mutant(kind, edited(lines, number, start, end, match.expand(new)), {number})
+
+
+def is_chained_layer(statement):
+    """`net = tl.layers.Something(net, ...)`."""
+    return isinstance(statement, ast.Assign) and re.match(r"(\w+) = tl\.layers\.\w+\(\1\b", ast.unparse(statement))
+
+
+def moved_layers(tree, lines):
+    """A dropped layer is rightly blamed on a neighbour, or on the loss if it was the last; a swap, on either layer."""
+    users = [number for number, line in enumerate(lines, 1) if ".outputs" in line]
+    for block in (node.body for node in ast.walk(tree) if isinstance(getattr(node, "body", None), list)):
+        for index, layer in enumerate(block):
+            if not is_chained_layer(layer):
+                continue
+            span = slice(layer.lineno - 1, layer.end_lineno)
+            following = next(iter(block[index + 1 :]), None)
+            has_next = following is not None and is_chained_layer(following)
+            after = following.lineno if has_next else next((line for line in users if line > layer.lineno), 0)
+            blanked = [*lines[: span.start], *[""] * len(lines[span]), *lines[span.stop :]]
+            yield Mutant("dropped layer", "\n".join(blanked), {block[index - 1].lineno, after})
+            if has_next:
+                second = lines[span.stop : following.end_lineno]
+                swapped = [*lines[: span.start], *second, *lines[span], *lines[following.end_lineno :]]
+                yield Mutant("swapped layers", "\n".join(swapped), set(range(layer.lineno, following.end_lineno + 1)))

@@ -1,0 +1,53 @@
+"""Shows, on the real 2018 stack, the defects that data/errata.toml says were found or reproduced here."""
+
+import numpy as np
+import tensorflow as tf
+import tensorlayer as tl
+
+
+def attempt(erratum, action):
+    try:
+        print(erratum, "->", action())
+    except Exception as error:
+        print(erratum, "->", type(error).__name__, str(error).splitlines()[0])
+
+
+def centres_of_two_batches():
+    first, _, index = tl.nlp.generate_skip_gram_batch(list(range(100)), 20, 10, 5, 0)
+    second, _, _ = tl.nlp.generate_skip_gram_batch(list(range(100)), 20, 10, 5, index)
+    return sorted(set(first) | set(second))
+
+
+def words_passed_by_one_batch():
+    return tl.nlp.generate_skip_gram_batch(list(range(1000)), 128, 2, 1, 0)[2]
+
+
+def questions_kept():
+    with open("questions.txt", "w") as file:
+        file.write("a b c d\n")
+    return len(tl.nlp.read_analogies_file("questions.txt", {"a": 0, "b": 1, "c": 2, "d": 3}))
+
+
+def run(build):
+    with tf.Graph().as_default(), tf.Session() as sess:
+        net, action = build()
+        sess.run(tf.global_variables_initializer())
+        return action(sess, net)
+
+
+def word2vec():
+    net = tl.layers.Word2vecEmbeddingInputlayer(tf.zeros([4], tf.int32), tf.zeros([4, 1], tf.int32), 50, 8, 3)
+    return net, lambda sess, net: tl.files.save_npz(net.all_params, "vectors.npz", sess)
+
+
+def dropconnect():
+    net = tl.layers.DropconnectDenseLayer(tl.layers.InputLayer(tf.constant(np.ones((1, 4), np.float32))))
+    return net, lambda sess, net: sess.run(net.outputs, net.all_drop)
+
+
+attempt("skip-gram-gap", centres_of_two_batches)
+attempt("word2vec-epochs", words_passed_by_one_batch)
+attempt("analogy-reader", questions_kept)
+attempt("embedding-lookup", lambda: tl.nlp.build_words_dataset(["hello"] * 2 + ["a"], 2)[2][b"hello"])
+attempt("save-npz", lambda: run(word2vec))
+attempt("dropconnect", lambda: run(dropconnect))
