@@ -69,7 +69,7 @@ def test_the_lock_pins_every_dependency_and_names_no_address():
     assert "://" not in lock
 
 
-@pytest.mark.parametrize("command", [["--help"], ["list"], ["data", "list"]], ids=" ".join)
+@pytest.mark.parametrize("command", [["--help"], ["list"], ["errata", "140"], ["data", "list"]], ids=" ".join)
 def test_a_command_that_trains_nothing_imports_no_tensorflow(command, tmp_path):
     process = helpers.python("-X", "importtime", "-m", "tlbook", *command, cwd=tmp_path)
     assert helpers.succeeded(process)

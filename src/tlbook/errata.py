@@ -43,6 +43,10 @@ def errata() -> dict[str, Erratum]:
 def matching(signature: str, node_types: set[str]) -> Erratum | None:
     """The erratum that a diff's finding is a case of."""
     for erratum in errata().values():
-        if erratum.finding and erratum.finding["with"] in node_types and re.match(erratum.finding["signature"], signature):
+        if (
+            erratum.finding
+            and erratum.finding["with"] in node_types
+            and re.match(erratum.finding["signature"], signature)
+        ):
             return erratum
     return None

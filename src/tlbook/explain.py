@@ -17,6 +17,7 @@ from tlbook.messages import TlbookError, text
 USUAL_MODULES = ["tensorflow", "tensorlayer", "numpy", "matplotlib", "time", "random", "collections", "scipy"]
 USUAL_IMPORTS = {"tf": "tensorflow", "tl": "tensorlayer", "np": "numpy", "plt": "matplotlib.pyplot"}
 LONGEST_CAUSE = 400
+GRAPH_ERROR_PREAMBLE = ("Graph execution error", "Detected at node", "Node:", "  ")
 
 
 class Explanation(NamedTuple):
@@ -27,7 +28,7 @@ class Explanation(NamedTuple):
 def place_of(error: BaseException) -> tuple[str, int] | None:
     """The innermost line of the reader's code that the error passed through."""
     places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    return next((place for place in reversed(places[1:] or places) if is_readers(place[0])), None)
+    return next((place for place in reversed(places) if is_readers(place[0])), None)
 
 
 def explanation(error: BaseException) -> Explanation:
@@ -39,7 +40,10 @@ def explanation(error: BaseException) -> Explanation:
 def cause_of(error: BaseException) -> str:
     if isinstance(error, TlbookError):
         return str(error)
-    first_line = str(error).strip().partition("\n")[0][:LONGEST_CAUSE]
+    # A library's bare `assert` has no message; TensorFlow's messages go on to print the whole node.
+    message = str(error).strip() or traceback.extract_tb(error.__traceback__)[-1].line or ""
+    lines = [line for line in message.splitlines() if line.strip() and not line.startswith(GRAPH_ERROR_PREAMBLE)]
+    first_line = re.sub(r"\.? for '\{\{node.*?\)' with", "; with", lines[0] if lines else "")[:LONGEST_CAUSE]
     if variable := re.search(r"Variable (\S+) (already exists|does not exist)", first_line):
         return text("errors.name_taken" if "already" in variable[2] else "errors.nothing_to_reuse", name=variable[1])
     if isinstance(error, NameError) and error.name in USUAL_IMPORTS:

@@ -11,11 +11,16 @@ from tlbook.messages import TlbookError
 
 
 @pytest.mark.parametrize(
-    ("case", "result"), [("save_word_vectors", "restored True"), ("analogy_questions", "questions 1")]
+    ("case", "result"),
+    [
+        ("save_word_vectors", "restored True"),
+        ("analogy_questions", "questions 1"),
+        ("dropconnect", "masked True\nunmasked True"),
+    ],
 )
 def test_a_readers_case(case, result, tl, capsys):
     runpy.run_path(str(helpers.TESTS / "reader_cases" / f"{case}.py"))
-    assert result in capsys.readouterr().out.splitlines()
+    assert f"\n{result}\n" in capsys.readouterr().out
 
 
 def test_libraries_keep_the_real_tensorflow(tf):

@@ -15,7 +15,10 @@ SPELLINGS = [
     (r"tf\.constant_initializer\(value=0\.0\)", "tf.zeros_initializer()"),
     (r"tl\.act\.lrelu", "tf.nn.leaky_relu"),
     (r"tf\.contrib\.layers\.l2_regularizer\((\w+)\)", r"\1 * tf.nn.l2_loss"),
-    (r"tl\.layers\.MaxPool2d\((\w+), \(3, 3\), strides=\(2, 2\)", r"tl.layers.PoolLayer(\1, [1, 3, 3, 1], [1, 2, 2, 1]"),
+    (
+        r"tl\.layers\.MaxPool2d\((\w+), \(3, 3\), strides=\(2, 2\)",
+        r"tl.layers.PoolLayer(\1, [1, 3, 3, 1], [1, 2, 2, 1]",
+    ),
     (r"AdamOptimizer\((\w+)\)", r"AdamOptimizer(learning_rate=\1, beta1=0.9, epsilon=1e-8)"),
     (r", var_list=\w+\.all_params", ""),
     (r"tl\.layers\.initialize_global_variables\(sess\)", "sess.run(tf.global_variables_initializer())"),
@@ -61,7 +64,9 @@ def reordered(tree):
 
 
 def in_a_function(tree, keep=()):
-    outside = [one for one in tree.body if isinstance(one, ast.Import | ast.ImportFrom) or names_in(one, ast.Store) & set(keep)]
+    outside = [
+        one for one in tree.body if isinstance(one, ast.Import | ast.ImportFrom) or names_in(one, ast.Store) & set(keep)
+    ]
     main = ast.parse("def main():\n    pass\nif __name__ == '__main__':\n    main()")
     main.body[0].body = [statement for statement in tree.body if statement not in outside]
     return ast.Module(outside + main.body, [])

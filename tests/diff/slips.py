@@ -57,8 +57,10 @@ def changed_numbers(tree, lines):
     calls = [node for node in ast.walk(tree) if isinstance(node, ast.Call) and re.match(r"t[fl]\.", ast.unparse(node))]
     calls = [call for call in calls if not ast.unparse(call).startswith(NOT_THE_MODEL)]
     keeps = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.keyword) and node.arg == "keep"}
+    # In a shape, -2 means what -1 does.
+    wildcards = [node.operand for node in ast.walk(tree) if isinstance(node, ast.UnaryOp) and ast.unparse(node) == "-1"]
     for node in dict.fromkeys(node for holder in parameters + calls for node in ast.walk(holder)):
-        if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+        if isinstance(node, ast.Constant) and type(node.value) in (int, float) and node not in wildcards:
             new = max(2 * node.value, 1) if isinstance(node.value, int) else node.value / 2 or 0.5
             code = edited(lines, node.lineno, node.col_offset, node.end_col_offset, repr(new))
             yield Mutant("keep probability" if id(node) in keeps else "number", code, {node.lineno})
@@ -89,7 +91,8 @@ def moved_layers(tree, lines):
             after = following.lineno if has_next else next((line for line in users if line > layer.lineno), 0)
             blanked = [*lines[: span.start], *[""] * len(lines[span]), *lines[span.stop :]]
             yield Mutant("dropped layer", "\n".join(blanked), {block[index - 1].lineno, after})
-            if has_next:
+            pair = ast.unparse(layer) + ast.unparse(following or layer)
+            if has_next and not ("Flatten" in pair and "Dropout" in pair):  # those two commute
                 second = lines[span.stop : following.end_lineno]
                 swapped = [*lines[: span.start], *second, *lines[span], *lines[following.end_lineno :]]
                 yield Mutant("swapped layers", "\n".join(swapped), set(range(layer.lineno, following.end_lineno + 1)))

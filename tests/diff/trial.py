@@ -61,7 +61,10 @@ def summary(case, result):
 if __name__ == "__main__":
     tried, right, single = Counter(), Counter(), Counter()
     for case, result in reports([case for target in TARGETS for case in slip_cases(target) + harmless_cases(target)]):
-        group = ("scripts" if case.target.endswith(".py") else "listings", "harmless" if case.lines is None else "slips")
+        group = (
+            "scripts" if case.target.endswith(".py") else "listings",
+            "harmless" if case.lines is None else "slips",
+        )
         tried[group] += 1
         right[group] += is_right(case, result)
         single[group] += case.lines is not None and len(result["differences"]) <= 1

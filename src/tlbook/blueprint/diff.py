@@ -9,9 +9,9 @@ from pathlib import Path
 
 from tlbook import catalog, parameters, source
 from tlbook.blueprint import stored
-from tlbook.blueprint.comparison.compare import Comparison, Remark, compare
+from tlbook.blueprint.comparison import Comparison, Remark, compare
 from tlbook.blueprint.model import Blueprint
-from tlbook.blueprint.record import Job, record
+from tlbook.blueprint.record import Job, record, record_all
 from tlbook.catalog import Listing
 from tlbook.messages import TlbookError
 
@@ -48,7 +48,7 @@ class Outcome:
 def diff(paths: Sequence[Path], target: str | None, assignments: Sequence[str], seconds: float) -> list[Outcome]:
     jobs = [Job(path.absolute(), seconds=seconds) for path in paths]
     if target is None:
-        blueprints = stored.record_all(jobs)
+        blueprints = record_all(jobs)
         return [with_closest(job, mine, assignments) for job, mine in zip(jobs, blueprints, strict=True)]
 
     path, listing = catalog.resolve(target)
@@ -56,12 +56,14 @@ def diff(paths: Sequence[Path], target: str | None, assignments: Sequence[str], 
     known = (stored.of_listing(listing) if listing else None) or {}
     jobs = [dataclasses.replace(job, needs=listing.needs if listing else {}) for job in jobs]
     if known and not overrides:
-        theirs, blueprints = known[""], stored.record_all(jobs)
+        theirs, blueprints = known[""], record_all(jobs)
     else:
         their_job = stored.job_for(listing, overrides) if listing else Job(path, overrides, seconds)
-        theirs, *blueprints = stored.record_all([their_job, *jobs])
+        theirs, *blueprints = record_all([their_job, *jobs])
     reference = Reference(listing.id if listing else target, path, theirs, listing, " ".join(assignments))
-    outcomes = [Outcome(job.script, mine, reference, compare(mine, theirs)) for job, mine in zip(jobs, blueprints, strict=True)]
+    outcomes = [
+        Outcome(job.script, mine, reference, compare(mine, theirs)) for job, mine in zip(jobs, blueprints, strict=True)
+    ]
     for outcome in outcomes:
         fitting = (name for name, other in known.items() if not compare(outcome.blueprint, other).findings)
         if outcome.comparison.findings and (variant := next(fitting, None)):
@@ -77,7 +79,9 @@ def with_closest(job: Job, mine: Blueprint, assignments: Sequence[str]) -> Outco
         for listing in catalog.listings()
         for variant, theirs in variants_of(listing).items()
     ]
-    close = [outcome for outcome in outcomes if 2 * outcome.comparison.shared_nodes > len(mine.beneath(*main_roots(mine)))]
+    close = [
+        outcome for outcome in outcomes if 2 * outcome.comparison.shared_nodes > len(mine.beneath(*main_roots(mine)))
+    ]
     if not close:
         remark = Remark("diff.nothing_close" if mine.phases else "diff.empty")
         return Outcome(job.script, mine, None, Comparison(unreached=[remark]))
@@ -104,7 +108,9 @@ def closeness(outcome: Outcome) -> tuple[float, float]:
     """Listings that compute the same are told apart by the library calls that they make."""
     assert outcome.reference
     comparison = outcome.comparison
-    return round(comparison.distance + len(comparison.findings) / 2, 1), -resemblance(outcome.path, outcome.reference.path)
+    return round(comparison.distance + len(comparison.findings) / 2, 1), -resemblance(
+        outcome.path, outcome.reference.path
+    )
 
 
 def resemblance(first: Path, second: Path) -> float:

@@ -15,7 +15,7 @@ class Clue:
     line: int
     file: str = ""  # empty for the script itself
     keywords: tuple[str, ...] = ()  # the keyword arguments that it sits in
-    used_at: int = 0  # if it came through a variable: the line where the call names that variable
+    route: tuple[int, ...] = ()  # the lines that name each variable that it came through, from the call outwards
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,10 @@ class Node:
     label: str = ""  # the name of the TensorLayer layer that it is, if it is one
     size: int | None = None  # the number of values that it puts out
     digest: list[float] | None = None  # of an op's output, when every layer and input puts out probe values
+
+    @property
+    def is_computed(self) -> bool:
+        return self.kind in ("op", "constant")
 
     @property
     def is_idle(self) -> bool:
@@ -84,14 +88,30 @@ class Blueprint:
     def phases_of(self, kind: str) -> list[Phase]:
         return [phase for phase in self.phases if phase.kind == kind]
 
-    def beneath(self, *roots: int) -> set[int]:
+    def beneath(self, *roots: int, only_through_ops: bool = False) -> set[int]:
         """These nodes and all that they are computed from."""
         found, waiting = set(), list(roots)
         while waiting:
             if (index := waiting.pop()) not in found:
                 found.add(index)
-                waiting += self.nodes[index].inputs
+                waiting += [] if only_through_ops and self.nodes[index].kind != "op" else self.nodes[index].inputs
         return found
+
+    def expression(self, root: int) -> list[Node]:
+        """The ops and constants between `root` and the layers beneath it."""
+        nodes = [self.nodes[index] for index in sorted(self.beneath(root, only_through_ops=True))]
+        return [node for node in nodes if node.is_computed]
+
+    def frontier(self, root: int) -> list[int]:
+        """The layers, inputs and variables that that expression starts from."""
+        return [
+            index for index in sorted(self.beneath(root, only_through_ops=True)) if not self.nodes[index].is_computed
+        ]
+
+    def loss_beneath(self, optimizer: int) -> int:
+        node = self.nodes[optimizer]
+        is_above_loss = node.kind == "optimizer" or node.type.startswith("clip_by")
+        return self.loss_beneath(node.inputs[0]) if is_above_loss and node.inputs else optimizer
 
     def to_json(self) -> dict[str, Any]:
         sites: dict[Site, int] = {}
@@ -108,7 +128,12 @@ class Blueprint:
         if data["format"] != FORMAT:
             raise ValueError(f"a blueprint of format {data['format']}, where this tlbook reads {FORMAT}")
         sites = [
-            Site(line, file, statement, tuple(Clue(value, at, where, tuple(words), use) for value, at, where, words, use in clues))
+            Site(
+                line,
+                file,
+                statement,
+                tuple(Clue(value, at, where, tuple(words), tuple(route)) for value, at, where, words, route in clues),
+            )
             for line, file, statement, clues in data["sites"]
         ]
 

@@ -8,6 +8,8 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +23,9 @@ from tlbook.messages import TlbookError, text
 SECONDS = 30  # for a reader's script, TensorFlow's start not counted
 OWN_SECONDS = 300  # for listings and the authors' examples, which are known to end
 START_SECONDS = 60
+MOST_AT_ONCE = 4  # each is a TensorFlow process of about a gigabyte
+
+children: set[subprocess.Popen[bytes]] = set()
 
 
 @dataclass
@@ -32,6 +37,16 @@ class Job:
     arguments: dict[str, Any] = field(default_factory=dict)
     argv: list[str] = field(default_factory=list)
     needs: dict[str, Any] = field(default_factory=dict)  # as in a manifest
+
+
+def record_all(jobs: Iterable[Job]) -> list[Blueprint]:
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE)) as pool:
+        try:
+            return list(pool.map(record, jobs))
+        finally:  # Ctrl-C reaches neither the workers nor their children
+            pool.shutdown(wait=False, cancel_futures=True)
+            for child in list(children):
+                end(child)
 
 
 def record(job: Job) -> Blueprint:
@@ -73,6 +88,7 @@ def record_in(work: Path, job: Job) -> Blueprint:
             stderr=errors,
             start_new_session=True,
         )
+    children.add(child)
     try:
         child.wait(job.seconds + START_SECONDS)
     except subprocess.TimeoutExpired:  # stuck where Python cannot interrupt it
@@ -95,3 +111,4 @@ def end(child: subprocess.Popen[bytes]) -> None:
         with contextlib.suppress(OSError):
             os.killpg(child.pid, signal.SIGKILL)
     child.wait()
+    children.discard(child)

@@ -6,7 +6,7 @@ from typing import Any
 
 from tlbook import errata, source
 from tlbook.blueprint import wording
-from tlbook.blueprint.comparison.compare import Remark
+from tlbook.blueprint.comparison import Remark
 from tlbook.blueprint.comparison.findings import Finding, Place
 from tlbook.blueprint.diff import Outcome
 from tlbook.blueprint.model import Problem
@@ -46,7 +46,9 @@ def remark_text(outcome: Outcome, remark: Remark) -> str:
 
 
 def problem_text(script: Path, problem: Problem) -> str:
-    return f"{describe(script, Place(problem.file, problem.line))}: {problem.message}" if problem.line else problem.message
+    return (
+        f"{describe(script, Place(problem.file, problem.line))}: {problem.message}" if problem.line else problem.message
+    )
 
 
 def obstacles(outcome: Outcome) -> list[str]:
@@ -56,7 +58,7 @@ def obstacles(outcome: Outcome) -> list[str]:
         causes = [problem_text(reference.path, problem) for problem in reference.blueprint.problems]
         causes += [] if reference.blueprint.phases else [text("diff.empty")]
         found += [text("diff.reference_failed", cause=cause) for cause in causes]
-    return found + [remark_text(outcome, remark) for remark in outcome.comparison.unreached]
+    return found + list(dict.fromkeys(remark_text(outcome, remark) for remark in outcome.comparison.unreached))
 
 
 def notes(outcome: Outcome) -> list[str]:

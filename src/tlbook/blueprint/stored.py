@@ -2,27 +2,14 @@
 
 import hashlib
 import json
-import os
-from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from tlbook import source
 from tlbook.blueprint.model import FORMAT, Blueprint
-from tlbook.blueprint.record import OWN_SECONDS, Job, record
+from tlbook.blueprint.record import OWN_SECONDS, Job, record_all
 from tlbook.catalog import Listing
 from tlbook.paths import atomic_write
-
-MOST_AT_ONCE = 4  # each is a TensorFlow process of about a gigabyte
-
-
-def record_all(jobs: Iterable[Job]) -> list[Blueprint]:
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_AT_ONCE))
-    try:
-        return list(pool.map(record, jobs))
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def job_for(listing: Listing, overrides: dict[str, Any]) -> Job:

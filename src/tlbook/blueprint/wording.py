@@ -35,6 +35,7 @@ EFFECT_BY_WORD = {
     "strides": "geometry",
     "ksize": "geometry",
     "train": "batch_norm",
+    "row": "rhythm",
     "batch": "batch",
     "part": "part",
     "largest": "scale",
@@ -62,7 +63,10 @@ def what(finding: Finding) -> str:
 
 def times(ratio: float) -> dict[str, str]:
     factor = max(ratio, 1 / ratio)
-    return {"factor": f"{factor:,.0f}" if factor >= 100 else f"{factor:.3g}", "than": text("diff.larger" if ratio > 1 else "diff.smaller")}
+    return {
+        "factor": f"{factor:,.0f}" if factor >= 100 else f"{factor:.3g}",
+        "than": text("diff.larger" if ratio > 1 else "diff.smaller"),
+    }
 
 
 def effect(finding: Finding) -> str:

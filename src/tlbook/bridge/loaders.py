@@ -35,6 +35,8 @@ def read_idx(path: Path) -> np.ndarray:
 def load_mnist_dataset(shape: tuple[int, ...] = (-1, 784), path: str = "data") -> tuple[np.ndarray, ...]:
     """Pixels are divided by 256. The validation set is the end of the training file, as large as the test set."""
     images, labels, test_images, test_labels = map(read_idx, datasets.files("mnist", folders_of_2018(path, "mnist")))
+    if len(images.reshape(shape)) != len(labels):
+        raise TlbookError("data.wrong_image_shape", shape=shape)
     split = len(labels) - len(test_labels)
     parts = [(images[:split], labels[:split]), (images[split:], labels[split:]), (test_images, test_labels)]
     return tuple(array for x, y in parts for array in (x.reshape(shape) / np.float32(256), y.astype(np.int32)))

@@ -30,7 +30,9 @@ def markdown(cells: list[list[str]], news: list[str]) -> str:
     help="A clone of the authors' repository, or a folder of clones: verify and run the pinned files, report drift.",
 )
 @click.option("--record", is_flag=True, help="With --checkout: rewrite the recordings and accept the drift.")
-@click.option("--report", type=click.Path(dir_okay=False, path_type=Path), default="reports/upstream.md", show_default=True)
+@click.option(
+    "--report", type=click.Path(dir_okay=False, path_type=Path), default="reports/upstream.md", show_default=True
+)
 @json_option
 @language_option
 def upstream(ids: tuple[str, ...], checkout: Path | None, record: bool, report: Path, as_json: bool) -> None:

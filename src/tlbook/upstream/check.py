@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from tlbook.blueprint import stored
-from tlbook.blueprint.comparison.compare import compare
+from tlbook.blueprint.comparison import compare
 from tlbook.blueprint.diff import CANNOT_TELL, DIFFERENT, SAME
 from tlbook.blueprint.model import FORMAT, Blueprint, Problem
-from tlbook.blueprint.record import OWN_SECONDS, Job
+from tlbook.blueprint.record import OWN_SECONDS, Job, record_all
 from tlbook.catalog import Listing
 from tlbook.messages import TlbookError, text
 from tlbook.upstream.pins import Checkout, find_checkout, pins
@@ -49,7 +49,7 @@ def run_pinned(listing: Listing, checkouts: dict[str, Checkout], folder: Path) -
             checkouts[name].export(Path(scratch, name))
             call = {key: example[key] for key in ("entry", "arguments", "argv") if key in example}
             jobs.append(Job(Path(scratch, name, example["file"]), seconds=OWN_SECONDS, needs=listing.needs, **call))
-        blueprints = map(facts_only, stored.record_all(jobs))
+        blueprints = map(facts_only, record_all(jobs))
     return {example.get("variant", ""): one for example, one in zip(listing.upstream, blueprints, strict=True)}
 
 
@@ -63,7 +63,10 @@ def differences(mine: Blueprint, theirs: Blueprint) -> dict[str, str]:
     """Signature -> where. Here the length of training counts too, and so does what either side did not reach."""
     comparison, reverse = compare(mine, theirs), compare(theirs, mine)
     found = {one.signature: f"line {one.place.line}" for one in comparison.findings + comparison.lengths}
-    for side, blueprint, unreached in (("listing", mine, comparison.unreached), ("upstream", theirs, reverse.unreached)):
+    for side, blueprint, unreached in (
+        ("listing", mine, comparison.unreached),
+        ("upstream", theirs, reverse.unreached),
+    ):
         for problem in blueprint.problems:
             found[f"{side} {problem.kind} {problem.error}".strip()] = f"line {problem.line} {problem.message}".strip()
         if not blueprint.problems:  # or the problem is why
@@ -88,7 +91,7 @@ def judge(row: Row, example: dict[str, Any], mine: Blueprint, theirs: Blueprint)
 def check(listings: list[Listing], folder: Path | None, record: bool) -> tuple[list[Row], list[Checkout]]:
     """With a `folder`, the authors' files are run too. Returns the rows, and the checkouts that were used."""
     pairs = [(listing, example.get("variant", "")) for listing in listings for example in listing.upstream]
-    recorded = stored.record_all(stored.job_for(listing, listing.variants[variant]) for listing, variant in pairs)
+    recorded = record_all(stored.job_for(listing, listing.variants[variant]) for listing, variant in pairs)
     ours = {(listing.id, variant): one for (listing, variant), one in zip(pairs, recorded, strict=True)}
     checkouts: dict[str, Checkout] = {}
     rows = []

@@ -2,7 +2,9 @@
 
 import functools
 import itertools
-from collections.abc import Iterator
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from tlbook.blueprint.comparison import facts
@@ -11,14 +13,21 @@ from tlbook.blueprint.model import Blueprint, Node
 ANY_ORDER = {"Add", "Mul", "Maximum", "Minimum", "Equal", "NotEqual", "SquaredDifference", "LogicalAnd", "LogicalOr"}
 LONGEST_GAP = 8  # of extra or missing nodes, beyond the difference in depth; it keeps large graphs quick
 NAME_COST = 0.001
+LOSS_COSTS = {"layer": 0.6, "input": 1, "constant": 0.1}
 
 
-class Step(NamedTuple):
-    cost: float
+@dataclass
+class Step:
     action: str  # match, equivalent, extra (a node of mine) or missing (a node of theirs)
     pairs: list[tuple[int, int]]  # what is aligned beneath
-    extra_terms: list[int] = []
-    missing_terms: list[int] = []
+    # By edit, for this step and all beneath it: a layer that is reached along several paths is paid for once.
+    costs: dict[tuple[str, int, int], float]
+    extra_terms: Sequence[int] = ()
+    missing_terms: Sequence[int] = ()
+
+    @functools.cached_property
+    def cost(self) -> float:
+        return sum(self.costs.values())
 
 
 class Edit(NamedTuple):
@@ -33,22 +42,22 @@ class Side:
     """One blueprint's nodes, which stand after their inputs."""
 
     def __init__(self, blueprint: Blueprint) -> None:
-        self.nodes = blueprint.nodes
+        self.nodes, self.frontier = blueprint.nodes, blueprint.frontier
         self.depths: list[int] = []
         self.skeletons: list[int] = []  # equal where the same kinds of node are wired in the same way
-        for node in self.nodes:
+        self.beneath: list[set[int]] = []
+        for position, node in enumerate(self.nodes):
+            self.beneath.append({position}.union(*(self.beneath[index] for index in node.inputs)))
             beneath = [self.skeletons[index] for index in node.inputs]
             self.depths.append(1 + max((self.depths[index] for index in node.inputs), default=0))
             self.skeletons.append(hash((node.type, *(sorted(beneath) if node.type in ANY_ORDER else beneath))))
 
-    def frontier(self, root: int) -> list[int]:
-        """The layers, inputs and variables that the expression at `root` is made of."""
-        found, waiting = {}, [root]
-        while waiting:
-            if (index := waiting.pop()) not in found:
-                found[index] = self.nodes[index].kind
-                waiting += self.nodes[index].inputs if found[index] == "op" else []
-        return [index for index, kind in found.items() if kind not in ("op", "constant")]
+    def cost_without(self, root: int, *kept: int) -> float:
+        """Of leaving out `root`, and all beneath it that the `kept` nodes do not need."""
+        if self.nodes[root].is_idle and kept == tuple(self.nodes[root].inputs):
+            return NAME_COST
+        lost = self.beneath[root].difference(*(self.beneath[index] for index in kept))
+        return 0.7 + sum(LOSS_COSTS.get(self.nodes[index].kind, 0.3) for index in lost)
 
 
 class Aligner:
@@ -59,18 +68,23 @@ class Aligner:
     def cost(self, a: int, b: int) -> float:
         return self.step(a, b).cost
 
+    def costs_of(self, pairs: list[tuple[int, int]]) -> dict[tuple[str, int, int], float]:
+        return functools.reduce(operator.or_, (self.step(*pair).costs for pair in pairs), {})
+
     def best_step(self, a: int, b: int) -> Step:
         mine, theirs = self.mine.nodes[a], self.theirs.nodes[b]
-        if self.mine.skeletons[a] == self.theirs.skeletons[b]:
-            return self.match(a, b)  # even if the probes agree: a tiny term can hide from them
         steps = [self.match(a, b)]
+        if self.mine.skeletons[a] == self.theirs.skeletons[b]:
+            return steps[0]  # even if the probes agree: a tiny term can hide from them
         if facts.compute_the_same(mine, theirs):
             steps.append(self.pair_up("equivalent", self.mine.frontier(a), self.theirs.frontier(b)))
         lead = self.mine.depths[a] - self.theirs.depths[b]
-        if lead > -LONGEST_GAP and mine.kind != "optimizer":
-            steps += [Step(skip_cost(mine) + self.cost(below, b), "extra", [(below, b)]) for below in mine.inputs]
-        if lead < LONGEST_GAP and theirs.kind != "optimizer":
-            steps += [Step(skip_cost(theirs) + self.cost(a, below), "missing", [(a, below)]) for below in theirs.inputs]
+        for below in mine.inputs if lead > -LONGEST_GAP and mine.kind != "optimizer" else ():
+            skipped = {("extra", a, below): self.mine.cost_without(a, below)}
+            steps.append(Step("extra", [(below, b)], self.costs_of([(below, b)]) | skipped))
+        for below in theirs.inputs if lead < LONGEST_GAP and theirs.kind != "optimizer" else ():
+            skipped = {("missing", b, below): self.theirs.cost_without(b, below)}
+            steps.append(Step("missing", [(a, below)], self.costs_of([(a, below)]) | skipped))
         return min(steps, key=lambda step: step.cost)
 
     def match(self, a: int, b: int) -> Step:
@@ -79,8 +93,10 @@ class Aligner:
             step = self.pair_up("match", mine.inputs, theirs.inputs)
         else:
             pairs = list(zip(mine.inputs, theirs.inputs, strict=True))
-            step = Step(sum(self.cost(*pair) for pair in pairs), "match", pairs)
-        return step._replace(cost=step.cost + change_cost(mine, theirs))
+            step = Step("match", pairs, self.costs_of(pairs))
+        if cost := change_cost(mine, theirs):
+            step.costs["match", a, b] = cost
+        return step
 
     def pair_up(self, action: str, mine: list[int], theirs: list[int]) -> Step:
         """Where order does not matter: the cheapest pairs first."""
@@ -90,9 +106,10 @@ class Aligner:
             pairs.append((a, b))
             mine.remove(a)
             theirs.remove(b)
-        unpaired = sum(self.mine.depths[a] for a in mine) + sum(self.theirs.depths[b] for b in theirs)
-        cost = sum(self.cost(*pair) for pair in pairs) + len(mine + theirs) + 0.3 * unpaired
-        return Step(cost, action, pairs, mine, theirs)
+        costs = self.costs_of(pairs)
+        costs |= {("extra", a, a): self.mine.cost_without(a, *(pair[0] for pair in pairs)) for a in mine}
+        costs |= {("missing", b, b): self.theirs.cost_without(b, *(pair[1] for pair in pairs)) for b in theirs}
+        return Step(action, pairs, costs, mine, theirs)
 
     def edits(self, a: int, b: int) -> Iterator[Edit]:
         """Every pairing beneath `a` and `b`, from the top down; matches too."""
@@ -111,10 +128,6 @@ class Aligner:
             my_consumer = my_consumer if step.action == "missing" or mine.is_idle else mine
             their_consumer = their_consumer if step.action == "extra" or theirs.is_idle else theirs
             waiting += [(*pair, my_consumer, their_consumer) for pair in reversed(step.pairs)]
-
-
-def skip_cost(node: Node) -> float:
-    return NAME_COST if node.is_idle else 1 + 0.4 * (len(node.inputs) - 1) + 0.2 * (node.kind == "layer")
 
 
 def change_cost(mine: Node, theirs: Node) -> float:

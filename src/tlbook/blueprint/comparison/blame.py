@@ -1,5 +1,6 @@
 """Picks, among the clues of a call, the one that a difference comes from."""
 
+import math
 import re
 from collections import Counter
 from typing import Any
@@ -35,7 +36,7 @@ def changed_parts(value: Any, other: Any) -> list[Any]:
 
 
 def unshared(site: Site, other: Site) -> list[Clue]:
-    """The clues whose value the other call has less often, or not under that keyword."""
+    """The clues whose value the other call has less often."""
     mine, theirs = (Counter(repr(clue.value) for clue in one.clues) for one in (site, other))
     return [clue for clue in site.clues if mine[repr(clue.value)] > theirs[repr(clue.value)]]
 
@@ -43,6 +44,8 @@ def unshared(site: Site, other: Site) -> list[Clue]:
 def culprit(site: Site, other: Site, fact: str, value: Any, other_value: Any) -> Clue | None:
     """The clue that is the differing value or, failing that, one that may have gone into it."""
     parts, suspects = changed_parts(value, other_value), unshared(site, other)
+    if fact == "rate_schedule":  # its numbers are computed, so one that equals a clue does so by chance
+        parts = [math.nan]
     pairs_there = {(repr(clue.value), clue.keywords) for clue in other.clues}
     other_numbers = [clue for clue in suspects if is_number(clue.value) and all(map(is_number, parts))]
 
@@ -52,7 +55,9 @@ def culprit(site: Site, other: Site, fact: str, value: Any, other_value: Any) ->
         if is_value and (related or is_suspect):
             rank = 3 + bool(related and is_suspect)
         else:
-            rank = 2 * bool(related and clue in suspects) or int(len({one.value for one in other_numbers}) == 1 and clue in other_numbers)
+            rank = 2 * bool(related and clue in suspects) or int(
+                len({one.value for one in other_numbers}) == 1 and clue in other_numbers
+            )
         return rank, related, is_suspect, is_number(clue.value)
 
     best = max(site.clues, key=strength, default=None)
@@ -69,9 +74,9 @@ def source_of(site: Site, fact: str, value: Any) -> Clue | None:
 
 def keyword_line(site: Site, fact: str) -> int:
     """The line of the argument that a fact belongs to, in a call that takes several lines."""
-    related = [clue for clue in site.clues if relevance(clue, fact) and (clue.used_at or clue.file == site.file)]
+    related = [clue for clue in site.clues if relevance(clue, fact) and (clue.route or clue.file == site.file)]
     best = max(related, key=lambda clue: relevance(clue, fact), default=None)
-    return (best.used_at or best.line) if best else site.line
+    return (*best.route, best.line)[0] if best else site.line
 
 
 def named(site: Site, *values: Any) -> Clue | None:

@@ -25,16 +25,13 @@ def same(mine: Any, theirs: Any) -> bool:
 def differences(mine: Node, theirs: Node) -> dict[str, tuple[Any, Any]]:
     found = {}
     for name in mine.facts | theirs.facts:
-        yours, reference = mine.facts.get(name), theirs.facts.get(name)
+        pair: Any = (mine.facts.get(name), theirs.facts.get(name))
         if name == "rate_schedule":  # as far as both went; a plain number is a rate that stays
-            turns = min(len(schedule) for schedule in (yours, reference) if schedule is not None)
-            yours, reference = ((schedule or [1] * turns)[:turns] for schedule in (yours, reference))
-        elif None in (yours, reference) and (name in OPTIONAL or mine.kind == "optimizer"):
-            continue
-        elif name == "largest_value" and max(yours, reference) <= SAME_SCALE * min(yours, reference):
-            continue
-        if not same(yours, reference):
-            found[name] = (yours, reference)
+            turns = min(len(schedule) for schedule in pair if schedule is not None)
+            pair = tuple((schedule or [1] * turns)[:turns] for schedule in pair)
+        is_unknown = None in pair and (name in OPTIONAL or mine.kind == "optimizer")
+        if not (is_unknown or same(*pair) or (name == "largest_value" and max(pair) <= SAME_SCALE * min(pair))):
+            found[name] = pair
     return found
 
 

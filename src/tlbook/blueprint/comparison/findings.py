@@ -8,15 +8,17 @@ from tlbook.blueprint.comparison import blame, facts
 from tlbook.blueprint.comparison.align import Edit
 from tlbook.blueprint.model import Clue, Node, Site
 
+REWIRING = ("extra", "missing", "type")  # the kinds of finding that change which nodes there are
+
 
 class Place(NamedTuple):
     file: str
     line: int
 
 
-@dataclass
+@dataclass(eq=False)
 class Finding:
-    kind: str  # fact, type, extra, missing, order, dropout, shape, updates, penalised, untrained, length
+    kind: str  # fact, type, extra, missing, order, dropout, mode, shape, updates, penalised, untrained, length
     subject: str  # the type of node, such as DenseLayer
     fact: str
     yours: Any
@@ -129,22 +131,36 @@ def one_for_each_slip(findings: list[Finding]) -> list[Finding]:
         if first in findings and second in findings:
             moved = first.nodes[0].type
             order = Finding("order", moved, "", moved, moved, first.place, second.reference_place)
-            involved = {first.place, second.place}
-            findings = [finding for finding in findings if finding.place not in involved] + [order]
+            findings = [one for one in findings if one.place != first.place and not is_same_slip(one, second)] + [order]
 
-    kept: list[Finding] = []
-    # A layer speaks for its activation, and a typed value for what follows from it.
-    for finding in sorted(findings, key=lambda one: (one.kind != "order", not (one.nodes and one.nodes[0].label))):
-        if not any(is_same_slip(finding, other) for other in kept):
-            kept.append(finding)
+    # A layer speaks for its activation.
+    findings.sort(key=lambda one: (one.kind != "order", not (one.nodes and one.nodes[0].label)))
+    kept = [
+        one for index, one in enumerate(findings) if not any(is_same_slip(one, other) for other in findings[:index])
+    ]
     return sorted(kept, key=lambda finding: finding.place)
 
 
 def is_same_slip(finding: Finding, other: Finding) -> bool:
-    if finding.kind == other.kind == "missing" and finding.nodes[1] is other.nodes[1]:
+    if finding.kind == other.kind == "missing" and finding.nodes[-1] is other.nodes[-1]:
         return True  # one gap
     if finding.kind == other.kind == "missing" and finding.reference_place == other.reference_place:
         return True
     are_two_values = finding.clue and other.clue and finding.clue.value != other.clue.value
     is_own_argument = are_two_values and finding.clue and other.clue and finding.clue.keywords != other.clue.keywords
     return finding.place == other.place and not is_own_argument
+
+
+def spare_shared_settings(findings: list[Finding], matches: list[Edit]) -> None:
+    """If `n_hidden = 800` is right where else it is used, the slip is in using it here."""
+    agreeing = (
+        blame.source_of(edit.mine.site, fact, value)
+        for edit in matches
+        for fact, value in edit.mine.facts.items()
+        if facts.is_number(value) and facts.same(value, edit.theirs.facts.get(fact))
+    )
+    right = {(clue.file, clue.line, clue.value) for clue in agreeing if clue}
+    for finding in findings:
+        clue = finding.clue
+        if clue and clue.route and (clue.file, clue.line, clue.value) in right:
+            finding.place = Place(clue.file, clue.route[-1])

@@ -3,6 +3,7 @@ import json
 import os
 import sys
 import threading
+import traceback
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -21,6 +22,7 @@ bridge.install()
 
 from tlbook.blueprint.recorder import calls, feeding, guards, phases, shortening, sites  # noqa: E402
 
+OWN_STEPS = ("drafts", "outline", "phases", "probes", "sites", "variables")  # an error there is not the script's
 finishing = threading.Lock()
 
 
@@ -31,7 +33,7 @@ def without_additions(tree: ast.Module) -> ast.Module:
 
 
 def call_only(tree: ast.Module, entry: str, arguments: dict[str, Any]) -> None:
-    """In a file of several examples: keeps what the `__main__` block sets up, and calls `entry` instead of its choice."""
+    """In a file of several examples: keeps what the `__main__` block sets up, but calls only `entry`."""
     functions = {one.name for one in tree.body if isinstance(one, ast.FunctionDef)}
     for block in (one for one in tree.body if isinstance(one, ast.If)):
         block.body = [one for one in block.body if ast.unparse(one).partition("(")[0] not in functions]
@@ -81,6 +83,9 @@ try:
 except guards.WantsInput as error:
     finish(problem("input", text("diff.wants_input"), explain.place_of(error)))
 except BaseException as error:
-    explanation = explain.explanation(error)
-    finish(problem("crash", explanation.message, explanation.place, type(error).__name__))
+    message, place = explain.explanation(error)
+    innermost = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+    if innermost.stem in OWN_STEPS and innermost.parent == Path(__file__).parent:
+        message = text("diff.cannot_follow", cause=message)
+    finish(problem("crash", message, place, type(error).__name__))
 finish()

@@ -73,7 +73,9 @@ def facts_of(arguments: dict[str, Any]) -> dict[str, Any]:
         value = None if name == "data_format" and value in ("NHWC", "NWC", "channels_last") else value
         if name.endswith("_args"):  # more keyword arguments, for a cell or a loss
             facts |= facts_of(value or {})
-        elif name not in NOT_FACTS and "init" not in name.replace("initial_", "") and plain(value) is not NotImplemented:
+        elif (
+            name not in NOT_FACTS and "init" not in name.replace("initial_", "") and plain(value) is not NotImplemented
+        ):
             facts[name] = plain(value)
     return facts
 
@@ -110,7 +112,7 @@ def watch_layer(layer_class: type) -> None:
             arguments = bind(create, (layer, *args), kwargs)
         except TypeError:
             return create(layer, *args, **kwargs)  # for Python's own message
-        call = Call("layer", layer_class.__name__, sites.here(), arguments, layer)
+        call, older_ops = Call("layer", layer_class.__name__, sites.here(), arguments, layer), len(site_of)
         if callable(activation := arguments.get("act")):
             arguments = arguments | {"act": outside_the_layer(activation)}
         with inside(call):
@@ -120,7 +122,7 @@ def watch_layer(layer_class: type) -> None:
         builds_by_function = any(inspect.isfunction(value) for name, value in arguments.items() if "act" not in name)
         if has_weights and not builds_by_function:
             call_of.update(dict.fromkeys(call.ops, call))
-        elif hasattr(getattr(layer, "outputs", None), "op") and layer.outputs.op in call.ops:
+        elif len(site_of) > older_ops and hasattr(getattr(layer, "outputs", None), "op") and "act" not in arguments:
             label_of[layer.outputs.op] = layer.name
         return None
 

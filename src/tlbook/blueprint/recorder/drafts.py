@@ -1,6 +1,7 @@
 """Turns the part of a TensorFlow graph that one `sess.run` executes into nodes."""
 
 import dataclasses
+import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +26,7 @@ class Draft:
     """A node that is still tied to its tensor."""
 
     node: Node
-    tensor: tf.Tensor | None = None
+    tensor: Any = None  # None for an optimizer, and for a call that prepares data
     inputs: list["Draft"] = field(default_factory=list)
 
 
@@ -92,10 +93,12 @@ class Drafter:
         value = self.feed.get(tensor)
         if value is not None and np.ndim(value) == 0:
             return Draft(Node("constant", "constant", self.feed_site, {"value": variables.summary(value)}), tensor)
-        shape = tensor.shape.as_list() if tensor.shape.ndims else [None, None]
+        shape: Any = tensor.shape.as_list() if tensor.shape.ndims else [None, None]
         shape = np.shape(value) if None in shape[1:] and value is not None else shape
-        facts = {"values_per_example": None if None in shape[1:] else int(np.prod(shape[1:]))}
-        return Draft(Node("input", "float input" if tensor.dtype.is_floating else "input", site_of[tensor.op], facts), tensor)
+        facts = {"values_per_example": None if None in shape[1:] else math.prod(shape[1:])}
+        return Draft(
+            Node("input", "float input" if tensor.dtype.is_floating else "input", site_of[tensor.op], facts), tensor
+        )
 
     def variable(self, op: tf.Operation) -> Draft:
         name = [variables.identifier(op)]
@@ -116,9 +119,8 @@ class Drafter:
         for variable in weights:
             short_name = variable.name.rpartition("/")[2]
             facts |= {f"{short_name}.{name}": fact for name, fact in variables.facts_of(variable).items()}
-        fed = [operand for operand in self.feed if operand.op in needed]
-        for operand in fed:  # DropConnect's keep probability, or a recurrent layer's state
-            facts |= {"keep": self.number(operand)} if operand in calls.declared_keeps else {"state_fed": True}
+        for keep in [keep for keep in calls.declared_keeps if keep.op in needed]:  # DropConnect's
+            facts["keep"] = self.number(keep)
         names = list(map(variables.identifier, weights))
         node = Node("layer", call.type, call.site, facts, variables=names, label=call.result.name)
         return Draft(node, tensor, [self.draft(t) for t in dict.fromkeys(operands) if not is_read(t.op)])
@@ -136,7 +138,7 @@ class Drafter:
             as_declared = self.is_training and calls.declared_keeps.get(keep) == facts["keep"]
             if tf.is_tensor(keep) and keep in self.feed and not as_declared:
                 site = self.feed_site
-        node = Node("call", call.type, site, facts, label="dropout" if call.type == "dropout" else "")
+        node = Node("call", call.type, site, facts, label=calls.label_of.get(tensor.op, ""))
         return Draft(node, tensor, [self.draft(calls.values_of(operand))])
 
     def number(self, value: Any) -> Any:

@@ -22,6 +22,7 @@ PARTS = {6: ("training", "validation", "test"), 4: ("training", "test")}
 EXTRA_WORDS = 100_000  # the sample has to fill any vocabulary of the book's, or sizes would shrink to fit it
 
 latest_calls: dict[str, Node] = {}
+calls_for_training: dict[str, Node] = {}  # those made once there was an optimizer; earlier ones may be demonstrations
 part_of: dict[bytes, str] = {}
 
 
@@ -31,6 +32,7 @@ def describe(feed: dict[tf.Tensor, Any], site: Site) -> list[Node]:
         return []
     largest = max(arrays, key=lambda array: (array.size, array.dtype.kind))
     facts: dict[str, Any] = {"batch_size": len(largest)}
+    facts["state_fed"] = any(tensor.op in calls.call_of and np.ndim(value) for tensor, value in feed.items())
     if largest.dtype.kind == "f" and largest.any():
         facts |= {"largest_value": float(f"{np.abs(largest).max():.2g}"), "part": part_of.get(largest[0].tobytes())}
     # A call made in a worker thread has none of the reader's lines beneath it.
@@ -51,6 +53,8 @@ def watched_preparer(function: Callable[..., Any], label: str) -> Callable[..., 
             is_nested = sys._getframe(1).f_code.co_name in function.__globals__.get("__all__", ())
             if not is_nested and (label not in latest_calls or latest_calls[label].facts != facts):
                 latest_calls[label] = Node("call", label, sites.here(), facts)
+                if calls.update_of:
+                    calls_for_training[label] = latest_calls[label]
         return function(*args, **kwargs)
 
     return prepare
@@ -64,6 +68,7 @@ def watched_loader(load: Callable[..., Any]) -> Callable[..., Any]:
             return loaded + [f"extra{number}" for number in range(EXTRA_WORDS)]
         for part, examples in zip(PARTS.get(len(loaded), ()), loaded[::2], strict=False):
             if isinstance(examples, np.ndarray):
+                sites.known_data[id(examples)] = (part, examples)
                 part_of.update({example.tobytes(): part for example in examples})
         return loaded
 

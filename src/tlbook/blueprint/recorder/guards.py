@@ -23,7 +23,7 @@ class NoKeyboard(io.TextIOBase):
     def read(self, size: int | None = -1) -> NoReturn:
         raise WantsInput
 
-    readline = read  # type: ignore[assignment]
+    readline = read
 
 
 def protect(folder: Path) -> None:

@@ -25,7 +25,7 @@ class Recording:
         self.executed: set[tf.Operation] = set()
         self.changed: set[str] = set()
         self.assignment_sites: dict[tf.Operation, Site] = {}
-        self.optimizer_nodes: dict[tf.Operation, Node] = {}
+        self.training_phases: dict[tf.Operation, Phase] = {}
         self.steps: list[tf.Operation] = []
         self.last_batch: dict[tf.Tensor, Any] = {}
         self.training_batch_size: int | None = None
@@ -76,13 +76,13 @@ class Recording:
         updates = [update for update in calls.update_of if update in executed]
         for update in updates:
             settings = self.settings(session, calls.update_of[update], feed)
-            if update not in self.optimizer_nodes:
+            if update not in self.training_phases:
                 drafter = Drafter(feed, sites.here(), is_training=True)
                 draft = drafter.optimizer(calls.update_of[update], settings)
                 self.add_schedule(draft.node, calls.update_of[update], drafter.feed_site)
-                self.optimizer_nodes[update] = self.add_phase("training", session, draft, feed)
+                self.training_phases[update] = self.add_phase("training", session, draft, feed)
             self.steps.append(update)
-            self.note_rate(self.optimizer_nodes[update], settings)
+            self.note_rate(self.blueprint.nodes[self.training_phases[update].root], settings)
         if is_new and not updates:  # gradient descent by hand
             drafter = Drafter(feed, sites.here(), is_training=True)
             assignments = [one for one in sorted(executed, key=lambda one: one._id) if graphs.updated_variables([one])]
@@ -122,22 +122,25 @@ class Recording:
         draft = Drafter(feed, sites.here(), is_training=False).draft(tensor)
         self.add_phase("evaluation", session, draft, with_batch_size(feed, self.training_batch_size))
 
-    def add_phase(self, kind: str, session: Any, draft: Draft, feed: dict[tf.Tensor, Any]) -> Node:
+    def add_phase(self, kind: str, session: Any, draft: Draft, feed: dict[tf.Tensor, Any]) -> Phase:
         if session:
             probes.probe(session, draft, feed)
-        site = sites.here() if session else draft.node.site
+        site = sites.here(with_loop=kind == "training") if session else draft.node.site
         phase = Phase(kind, self.add(draft, {}), site)
-        if kind == "training":
-            phase.feeding = [self.add(Draft(node), {}) for node in feeding.describe(feed, site)]
+        if draft.node.kind == "optimizer":
+            prepared = feeding.describe(feed, site) if session else feeding.calls_for_training.values()
+            phase.feeding = [self.add(Draft(node), {}) for node in prepared]
         if not any((kind, phase.root) == (other.kind, other.root) for other in self.blueprint.phases):
             self.blueprint.phases.append(phase)
-        return self.blueprint.nodes[phase.root]
+        return phase
 
     def add(self, draft: Draft, added: dict[Draft, int]) -> int:
         """Puts the draft and its inputs into the blueprint, where equal nodes are one."""
         if draft not in added:
             inputs = [self.add(one, added) for one in draft.inputs]
-            node = dataclasses.replace(draft.node, inputs=list(dict.fromkeys(inputs)) if draft.tensor is None else inputs)
+            node = dataclasses.replace(
+                draft.node, inputs=list(dict.fromkeys(inputs)) if draft.tensor is None else inputs
+            )
             added[draft] = self.positions.setdefault(repr(node), len(self.blueprint.nodes))
             if added[draft] == len(self.blueprint.nodes):
                 self.blueprint.nodes.append(node)
@@ -147,7 +150,7 @@ class Recording:
         self.note_rhythm()
         drafter = Drafter({}, Site(), is_training=True)
         for op, update in calls.update_of.items():
-            if op not in self.optimizer_nodes:
+            if op not in self.training_phases:
                 self.add_phase("unrun", None, drafter.optimizer(update, {}), {})
         if not calls.update_of:  # a half-typed file ends with a layer or a loss
             for tensor in loose_ends(self.executed):
@@ -159,18 +162,20 @@ class Recording:
     def note_rhythm(self) -> None:
         """Where optimizers take turns, as in a GAN: how many steps each takes in its turn."""
         turns = [(update, len(list(steps))) for update, steps in itertools.groupby(self.steps)]
-        for update, node in self.optimizer_nodes.items():
+        for update, phase in self.training_phases.items():
             lengths = [length for other, length in turns if other is update]
-            if len(lengths) > 1:
-                node.facts["steps_in_a_row"] = min(lengths)
+            if len(lengths) > 1 and phase.feeding:
+                self.blueprint.nodes[phase.feeding[0]].facts["steps_in_a_row"] = min(lengths)
 
 
 def flat_feed(graph: tf.Graph, feed_dict: Any) -> dict[tf.Tensor, Any]:
     """A key may be a name, or a tuple such as an LSTM's state."""
-    feed = {}
+    feed: dict[tf.Tensor, Any] = {}
     for key, value in (feed_dict or {}).items():
         is_nested = isinstance(key, tuple)
-        feed |= flat_feed(graph, dict(zip(key, value, strict=True))) if is_nested else {graph.as_graph_element(key): value}
+        feed |= (
+            flat_feed(graph, dict(zip(key, value, strict=True))) if is_nested else {graph.as_graph_element(key): value}
+        )
     return feed
 
 
@@ -182,7 +187,8 @@ def with_batch_size(feed: dict[tf.Tensor, Any], size: int | None) -> dict[tf.Ten
 
 def loose_ends(executed: set[tf.Operation]) -> list[tf.Tensor]:
     """What was built and neither used nor run."""
-    ends = [op for op in calls.site_of if op not in executed and op.outputs and op.inputs and not is_read(op)]
+    ends = [op for op in calls.site_of if op not in executed and op.outputs and not is_read(op)]
+    ends = [op for op in ends if op.inputs or op.type == "Placeholder"]
     tensors = [op.outputs[0] for op in ends if not any(output.consumers() for output in op.outputs)]
     return [tensor for tensor in tensors if not graphs.updated_variables([tensor.op]) and tensor.dtype != tf.string]
 

@@ -16,7 +16,6 @@ from tlbook.blueprint.recorder.drafts import Draft
 from tlbook.bridge import graphs, sessions
 from tlbook.bridge.namespace import v1
 
-COMPUTED = ("op", "constant")
 AS_WRITTEN = v1.ConfigProto()  # the graph optimizer fuses ops away, even ones that are fetched
 AS_WRITTEN.graph_options.rewrite_options.disable_meta_optimizer = True
 
@@ -34,8 +33,8 @@ def by_distance(root: Draft) -> list[Draft]:
 def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
     """Fills in sizes, digests, and the constants that come from shapes. A graph that cannot run is left without."""
     drafts = [draft for draft in by_distance(root) if draft.tensor is not None and not follows_a_gradient(draft)]
-    computed = [draft for draft in drafts if draft.node.kind in COMPUTED and can_be_run(draft)]
-    sources = [draft for draft in drafts if draft.node.kind not in COMPUTED]
+    computed = [draft for draft in drafts if draft.node.is_computed and can_be_run(draft)]
+    sources = [draft for draft in drafts if not draft.node.is_computed]
     try:
         unknown = [draft.tensor for draft in sources if not draft.tensor.shape.is_fully_defined()]
         real = dict(zip(unknown, sessions.tensorflow_run(session, unknown, feed), strict=True))

@@ -125,8 +125,9 @@ class WatchBranches(ast.NodeTransformer):
         match test:
             case ast.BoolOp():
                 test.values = list(map(self.periodic, test.values))
-            case ast.Compare(left=ast.BinOp(op=ast.Mod(), right=interval), ops=[ast.Eq()]) | ast.UnaryOp(
-                op=ast.Not(), operand=ast.BinOp(op=ast.Mod(), right=interval)
+            case (
+                ast.Compare(left=ast.BinOp(op=ast.Mod(), right=interval), ops=[ast.Eq()])
+                | ast.UnaryOp(op=ast.Not(), operand=ast.BinOp(op=ast.Mod(), right=interval))
             ):
                 return ast.copy_location(hook(is_due, test, interval), test)
         return test

@@ -7,6 +7,7 @@ import ast
 import dataclasses
 import functools
 import inspect
+import itertools
 import os
 import sys
 from collections.abc import Iterator
@@ -25,6 +26,7 @@ from tlbook.bridge.readers_code import is_readers, readers_frames
 
 MOST_STEPS_BACK = 5
 UNKNOWN = object()
+known_data: dict[int, tuple[str, Any]] = {}  # by id: "training" or "test", and the array, to keep its id its own
 
 
 @dataclass
@@ -52,12 +54,15 @@ def current_place() -> Place | None:
     return place
 
 
-def here() -> Site:
+def here(with_loop: bool = False) -> Site:
+    """`with_loop` adds the clues of the `for` around the call, which say how often it is made."""
     place = current_place()
     if place is None:
         return Site()
     statement = place.outline.statement_of(place.node)
     found = dict.fromkeys(clues(place.node, place, statement.lineno, (), MOST_STEPS_BACK))
+    if with_loop and isinstance(loop := place.outline.parents[statement], ast.For):
+        found |= dict.fromkeys(clues(loop.iter, place, loop.lineno, ("steps_in_a_row",), 1))
     line = getattr(place.node, "lineno", statement.lineno)
     return Site(line, file_label(place.outline.filename), statement.lineno, tuple(found))
 
@@ -98,20 +103,40 @@ def clues(node: ast.AST, place: Place, before: int, keywords: tuple[str, ...], s
             yield clue(-number)
         case ast.keyword(arg=keyword, value=argument):
             if keyword != "name":
-                yield from clues(argument, place, before, (*keywords, keyword or ""), steps)
+                yield from clues(argument, place, before, (*keywords, keyword) if keyword else keywords, steps)
+        case ast.Call(func=function, args=arguments, keywords=named):
+            positional = itertools.zip_longest(parameter_names(value_of(function, place.frame)), arguments)
+            as_keywords = [ast.keyword(name, argument) for name, argument in positional if argument]
+            for part in (function, *as_keywords, *named):
+                yield from clues(part, place, before, keywords, steps)
+        case ast.Name() if id(value) in known_data:
+            yield clue(known_data[id(value)][0])
         case ast.Name(id=name):
             if steps and is_worth_following(value):
                 behind = clues_behind(name, value, place, before, keywords, steps - 1)
-                yield from (dataclasses.replace(one, used_at=node.lineno) for one in behind)
+                yield from (dataclasses.replace(one, route=(node.lineno, *one.route)) for one in behind)
         case ast.Attribute(attr=name) | ast.Subscript(slice=ast.Constant(value=str(name))) if is_plain(value):
             yield clue(value, setting_in(place.outline.tree, name, value) or node)
         case ast.Attribute(value=owner, attr=name):
-            if not is_readers(getattr(getattr(value, "__code__", None), "co_filename", "<>")):
+            if not is_readers_function(value):
                 yield clue(name)
             yield from clues(owner, place, before, keywords, steps)
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from clues(child, place, before, keywords, steps)
+
+
+def is_readers_function(value: Any) -> bool:
+    return inspect.isfunction(value) and is_readers(value.__code__.co_filename)
+
+
+def parameter_names(function: Any) -> list[str]:
+    """So that a library call's positional arguments count as if they had their keywords."""
+    try:
+        found = [] if is_readers_function(function) else inspect.signature(function).parameters.values()
+    except (TypeError, ValueError):  # not known, or a builtin without a signature
+        return []
+    return [parameter.name for parameter in found if parameter.kind is parameter.POSITIONAL_OR_KEYWORD]
 
 
 def is_worth_following(value: Any) -> bool:
@@ -144,7 +169,7 @@ def clues_behind(
             yield from clues_from_caller(name, scope, place, keywords, steps)
             return
     if inspect.isroutine(value) or inspect.isclass(value):  # imported by name
-        if not is_readers(getattr(getattr(value, "__code__", None), "co_filename", "<>")):
+        if not is_readers_function(value):
             yield Clue(name, getattr(place.node, "lineno", before), file_label(outline.filename), keywords)
     elif is_plain(value):
         yield Clue(value, before, file_label(outline.filename), keywords)

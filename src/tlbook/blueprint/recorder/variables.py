@@ -56,7 +56,9 @@ def facts_of(op: tf.Operation) -> dict[str, Any]:
     start = variable.initial_value
     facts: dict[str, Any] = {"shape": variable.shape.as_list()}
     random = [DISTRIBUTIONS[source.type] for source in graphs.ancestors([start.op]) if source.type in DISTRIBUTIONS]
-    at_zero, at_one = (None if value is None else summary(value) for value in (with_draw(start, 0), with_draw(start, 1)))
+    at_zero, at_one = (
+        None if value is None else summary(value) for value in (with_draw(start, 0), with_draw(start, 1))
+    )
     if not random:
         return facts | {"initializer": "constant", "value": at_zero}
     facts["initializer"] = min(random)

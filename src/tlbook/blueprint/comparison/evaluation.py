@@ -1,0 +1,109 @@
+"""Compares what is run without training, and what a half-typed file has built and not run.
+
+Scripts evaluate different things. An expression that is more than one edit from any of the reference's is
+therefore only noted, but the layers beneath it are still compared.
+"""
+
+from collections.abc import Iterable
+
+from tlbook.blueprint.comparison import findings
+from tlbook.blueprint.comparison.findings import REWIRING, Finding, place_of
+from tlbook.blueprint.comparison.pairing import UNMATCHED_PHASE_COST, Pairing, Remark
+from tlbook.blueprint.model import Blueprint, Phase
+
+EXACT = 0.1  # less than any edit costs
+
+
+def compare(pairing: Pairing) -> None:
+    mine, theirs = pairing.mine.phases_of("evaluation"), pairing.theirs.phases_of("evaluation")
+    roots = [phase.root for phase in theirs]
+    losses = [pairing.theirs.loss_beneath(phase.root) for phase in pairing.theirs.phases_of("training")]
+    exact = {b for b in roots for phase in mine if pairing.aligner.cost(phase.root, b) < EXACT}
+    covered = set(exact)
+    is_rewired = any(finding.kind in REWIRING for finding in pairing.found)
+    for phase in mine if roots else ():
+        first_new = len(pairing.found)
+        b = min(roots, key=lambda root: pairing.aligner.cost(phase.root, root))
+        # A script that trains nothing is all evaluation, so there any edit counts.
+        if is_counterpart(pairing, phase, b, most_edits=0 if b in exact else 1 if losses else 100):
+            pairing.take(phase.root, b, is_evaluation=True)
+            covered.add(b)
+        else:
+            compare_layers(pairing, phase, pairing.theirs.beneath(*roots))
+            pairing.result.notes.append(Remark("diff.also_evaluates", place_of(phase.site)))
+        pairing.result.distance += 0 if losses else min(pairing.aligner.cost(phase.root, b), UNMATCHED_PHASE_COST)
+        if is_rewired:  # evaluation runs through the same layers, and may pair equal ones the other way round
+            pairing.found[first_new:] = [one for one in pairing.found[first_new:] if one.kind not in REWIRING]
+        blame_the_training_network(pairing, phase, first_new)
+    for phase in pairing.mine.phases_of("unrun"):
+        if pairing.mine.nodes[phase.root].kind != "optimizer":
+            compare_loose_end(pairing, phase, losses or roots)
+
+    missing = [phase for phase in theirs if phase.root not in covered]
+    if losses:
+        evaluates = any(runs_a_network(pairing.mine, phase) for phase in mine)
+        missing = [] if evaluates else [phase for phase in theirs if runs_a_network(pairing.theirs, phase)][:1]
+    pairing.result.distance += len(missing)
+    pairing.result.unreached += [Remark("diff.no_evaluation", None, place_of(phase.site)) for phase in missing]
+
+
+def is_counterpart(pairing: Pairing, phase: Phase, b: int, most_edits: int) -> bool:
+    """Whether their node `b` is the same quantity, give or take a few edits in the expression above the layers."""
+    root, theirs = pairing.mine.nodes[phase.root], pairing.theirs.nodes[b]
+    expression = pairing.mine.expression(phase.root)
+    first, *others = pairing.aligner.edits(phase.root, b)
+    if first.action not in ("match", "equivalent") or root.facts.get("output") != theirs.facts.get("output"):
+        return False
+    if not expression and root.kind != theirs.kind:
+        return False
+    own = {id(node) for node in expression}
+    edits = [edit for edit in (first, *others) if id(edit.mine) in own or id(edit.my_consumer) in own]
+    changes = [edit for edit in edits if edit.mine.kind != "layer" or edit.action != "match"]
+    count = sum(bool(findings.from_edit(edit, is_evaluation=True)) for edit in changes)
+    # One op that differs from one op is another question (argmax, softmax), not a slip.
+    return count == 0 or (count <= most_edits and (len(expression) > 1 or most_edits > 1))
+
+
+def compare_loose_end(pairing: Pairing, phase: Phase, roots: list[int]) -> None:
+    b = min(roots, key=lambda root: pairing.aligner.cost(phase.root, root), default=None)
+    if b is not None and is_counterpart(pairing, phase, b, most_edits=1):
+        first_new, own = len(pairing.found), {id(node) for node in pairing.mine.expression(phase.root)}
+        pairing.found[first_new:] = [one for one in pairing.take(phase.root, b) if own & set(map(id, one.nodes))]
+    # Its layers may be those of training or of evaluation; nothing has been fed to tell.
+    compare_layers(pairing, phase, range(len(pairing.theirs.nodes)))
+
+
+def compare_layers(pairing: Pairing, phase: Phase, candidates: Iterable[int]) -> None:
+    is_evaluation = phase.kind == "evaluation"
+    # An input that was never used may be what made the script crash.
+    kinds = ("layer", "call") if is_evaluation or not pairing.mine.problems else ("layer", "call", "input")
+    theirs = {b: pairing.theirs.nodes[b] for b in sorted(candidates)}
+    for a in pairing.mine.frontier(phase.root):
+        mine = pairing.mine.nodes[a]
+        alike = [
+            b
+            for b, node in theirs.items()
+            if (node.kind, node.facts.get("output")) == (mine.kind, mine.facts.get("output"))
+        ]
+        if alike and mine.kind in kinds:
+            found = pairing.take(a, min(alike, key=lambda b: pairing.aligner.cost(a, b)), is_evaluation)
+            if not is_evaluation:
+                pairing.withdraw_unproven(found)
+
+
+def blame_the_training_network(pairing: Pairing, phase: Phase, first_new: int) -> None:
+    """Dropout and batch statistics are both wrong when `net_train` stands for `net_test`, but it is one slip."""
+    mine, new = pairing.mine, pairing.found[first_new:]
+    wrong_mode = [finding for finding in new if finding.kind == "dropout" or finding.fact == "is_train"]
+    in_training = mine.beneath(*(phase.root for phase in mine.phases_of("training")))
+    shared = [a for a in mine.frontier(phase.root) if a in in_training and mine.nodes[a].kind == "layer"]
+    if wrong_mode and shared:
+        users = [node.site for node in mine.expression(phase.root) if shared[0] in node.inputs]
+        site = users[0] if users and phase.root not in in_training else phase.site
+        finding = Finding("mode", "", "", "training", "evaluation", place_of(site), wrong_mode[0].reference_place)
+        pairing.found[first_new:] = [one for one in new if one not in wrong_mode] + [finding]
+
+
+def runs_a_network(blueprint: Blueprint, phase: Phase) -> bool:
+    nodes = [blueprint.nodes[index] for index in blueprint.beneath(phase.root)]
+    return any(node.kind == "layer" and node.inputs for node in nodes)

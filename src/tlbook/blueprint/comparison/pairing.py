@@ -1,0 +1,66 @@
+"""A comparison in progress, and its result."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tlbook.blueprint.comparison import findings
+from tlbook.blueprint.comparison.align import Aligner, Edit
+from tlbook.blueprint.comparison.findings import Finding, Place, place_of
+from tlbook.blueprint.model import Blueprint
+
+UNMATCHED_PHASE_COST = 3
+
+
+class Remark(NamedTuple):
+    key: str  # of a message
+    place: Place | None = None
+    reference_place: Place | None = None
+    values: dict[str, Any] = {}
+
+
+@dataclass
+class Comparison:
+    findings: list[Finding] = field(default_factory=list)
+    lengths: list[Finding] = field(default_factory=list)  # epoch counts: a note to a reader, a fact for a listing
+    unreached: list[Remark] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+    distance: float = 0  # these two choose the closest listing
+    shared_nodes: int = 0
+
+
+class Pairing:
+    def __init__(self, mine: Blueprint, theirs: Blueprint) -> None:
+        self.mine, self.theirs = mine, theirs
+        self.aligner = Aligner(mine, theirs)
+        self.result = Comparison()
+        self.found: list[Finding] = []  # one slip may be here several times
+        self.matches: list[Edit] = []  # of nodes of the same type, from the top down
+
+    def take(self, a: int, b: int, is_evaluation: bool = False) -> list[Finding]:
+        """Counts the alignment of my node `a` with their node `b` into the result."""
+        edits = list(self.aligner.edits(a, b))
+        matches = [edit for edit in edits if edit.action == "match" and edit.mine.type == edit.theirs.type]
+        found = [finding for edit in edits for finding in findings.from_edit(edit, is_evaluation)]
+        for edit in filter(self.broadcasts_differently, matches):
+            mine, theirs = edit.mine, edit.theirs
+            places = place_of(mine.site), place_of(theirs.site)
+            found.append(Finding("shape", mine.type, "", mine.size, theirs.size, *places, is_derived=True))
+        self.matches += matches
+        self.found += found
+        return found
+
+    def withdraw_unproven(self, found: list[Finding]) -> None:
+        """What never ran was never probed. There, several edits to one line's formula may be another spelling."""
+        in_formulas = [one for one in found if one.nodes and one.nodes[0].is_computed and not one.nodes[0].label]
+        for place, edits in Counter(finding.place for finding in in_formulas).items():
+            if edits > 1:
+                self.found[:] = [one for one in self.found if one not in in_formulas or one.place != place]
+                self.result.unreached.append(Remark("diff.unproven", place))
+
+    def broadcasts_differently(self, edit: Edit) -> bool:
+        """The same op on operands of the same sizes, with a result of another size: [n, 1] - [n] is [n, n]."""
+        if edit.mine.kind != "op" or None in (edit.mine.size, edit.theirs.size) or edit.mine.size == edit.theirs.size:
+            return False
+        my_sizes = sorted(self.mine.nodes[index].size or 0 for index in edit.mine.inputs)
+        return my_sizes == sorted(self.theirs.nodes[index].size or 0 for index in edit.theirs.inputs)
