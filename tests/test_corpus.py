@@ -24,6 +24,10 @@ def test_however_it_was_typed(text, tmp_path):
     assert corpus.read_corpus("语料.txt") == WORDS
 
 
+def test_accents_and_full_width_letters_have_one_form():
+    assert corpus.split_words(io.StringIO("cafe\u0301 café ｃａｆé")) == ["café"] * 3
+
+
 @given(text=st.text("ab \n"), size=st.integers(1, 5))
 def test_pieces_never_cut_a_word(text, size):
     assert [word for piece in corpus.pieces(io.StringIO(text), size) for word in piece.split()] == text.split()

@@ -4,13 +4,14 @@ import contextlib
 import functools
 import inspect
 import io
+import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tensorlayer as tl
 
-from tlbook.bridge.namespace import Namespace
+from tlbook.bridge.namespace import Namespace, tensorflow1
 
 # An argument's old name, and the names that it has in 1.8.3.
 RENAMED = {
@@ -54,7 +55,8 @@ def install() -> None:
         elif inspect.isclass(member) and issubclass(member, tl.layers.Layer) and member is not tl.layers.Layer:
             member.__init__ = accepting_old_names(member.__init__)  # type: ignore[method-assign]
     restore_base_layer()
-    tl.layers.set_keep = tl.layers.LayersConfig.set_keep
+    # `from tensorlayer.layers import *` used to bring these along.
+    vars(tl.layers).update(set_keep=tl.layers.LayersConfig.set_keep, tf=tensorflow1, np=np, time=time)
     # 1.8.3 leaves naming to TensorFlow; these two only complain that they do nothing.
     tl.layers.set_name_reuse = lambda enable=True: None
     tl.layers.clear_layers_name = lambda: None

@@ -3,6 +3,7 @@
 import codecs
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
@@ -46,7 +47,7 @@ def split_words(file: TextIO) -> list[str]:
     words: list[str] = []
     for piece in pieces(file):
         # Interning keeps one copy of each word, which makes text8 a seventh of the size in memory.
-        words += map(sys.intern, WORD.findall(piece.lower().replace("’", "'")))
+        words += map(sys.intern, WORD.findall(unicodedata.normalize("NFKC", piece).lower().replace("’", "'")))
     return words
 
 

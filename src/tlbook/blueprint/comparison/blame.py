@@ -51,14 +51,15 @@ def culprit(site: Site, other: Site, fact: str, value: Any, other_value: Any) ->
 
     def strength(clue: Clue) -> tuple[int, int, bool, bool]:
         is_value, related = any(gives(clue, part) for part in parts), relevance(clue, fact)
-        is_suspect = clue in suspects or (repr(clue.value), clue.keywords) not in pairs_there
+        is_new = (repr(clue.value), clue.keywords) not in pairs_there
+        is_suspect = clue in suspects or is_new
         if is_value and (related or is_suspect):
             rank = 3 + bool(related and is_suspect)
         else:
             rank = 2 * bool(related and clue in suspects) or int(
                 len({one.value for one in other_numbers}) == 1 and clue in other_numbers
             )
-        return rank, related, is_suspect, is_number(clue.value)
+        return rank, related, is_new, is_number(clue.value)
 
     best = max(site.clues, key=strength, default=None)
     return best if best and strength(best)[0] else None
