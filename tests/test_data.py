@@ -125,7 +125,7 @@ def test_a_file_obtained_by_hand_is_known_by_its_content(text8, tmp_path):
     refused = command("add", "text8", "text8.zip")
     assert (refused.exit_code, f"{len(ZIP) - 1:,} bytes" in refused.output) == (2, True)
     (tmp_path / "下载 (1).zip").write_bytes(ZIP)
-    assert "text8: verified" in command("add", "text8", "下载 (1).zip").output
+    assert "text8: verified" in command("add", "下载 (1).zip").output
 
 
 @pytest.mark.parametrize("mirrors", [(["good"], []), ([], ["good"])])

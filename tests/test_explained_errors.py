@@ -55,7 +55,7 @@ def test_a_failure_names_the_line_the_cause_and_the_fix(code, line, said, tl, tm
     path = helpers.write(tmp_path / "mine.py", NETWORK + code)
     with pytest.raises(Exception) as failure:
         exec(compile(path.read_text(), str(path), "exec"), {"__name__": "__main__"})
-    report = explain.report(failure.value).splitlines()
+    report = explain.report(failure.value.with_traceback(failure.tb.tb_next)).splitlines()
     assert report[0] == f"mine.py, line {line}"
     assert re.search(said, report[2])
     assert len(report) == 4

@@ -29,29 +29,29 @@ x = tf.placeholder(tf.float32, shape=[None, 784], name="x")
 y_ = tf.placeholder(tf.int64, shape=[None], name="y_")
 
 # %%
-network = tl.layers.InputLayer(x, name="input")
-network = tl.layers.DropoutLayer(network, keep=0.8, name="drop1")
-network = tl.layers.DenseLayer(network, n_units=800, act=tf.nn.relu, name="relu1")
-network = tl.layers.DropoutLayer(network, keep=0.5, name="drop2")
-network = tl.layers.DenseLayer(network, n_units=800, act=tf.nn.relu, name="relu2")
-network = tl.layers.DropoutLayer(network, keep=0.5, name="drop3")
-network = tl.layers.DenseLayer(network, n_units=10, act=tf.identity, name="output")
+net = tl.layers.InputLayer(x, name="input")
+net = tl.layers.DropoutLayer(net, keep=0.8, name="drop1")
+net = tl.layers.DenseLayer(net, n_units=800, act=tf.nn.relu, name="relu1")
+net = tl.layers.DropoutLayer(net, keep=0.5, name="drop2")
+net = tl.layers.DenseLayer(net, n_units=800, act=tf.nn.relu, name="relu2")
+net = tl.layers.DropoutLayer(net, keep=0.5, name="drop3")
+net = tl.layers.DenseLayer(net, n_units=10, act=tf.identity, name="output")
 
 # %%
-cost = tl.cost.cross_entropy(network.outputs, y_, name="cost")
-is_right = tf.equal(tf.argmax(network.outputs, 1), y_)
+cost = tl.cost.cross_entropy(net.outputs, y_, name="cost")
+is_right = tf.equal(tf.argmax(net.outputs, 1), y_)
 acc = tf.reduce_mean(tf.cast(is_right, tf.float32))
-train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost, var_list=network.all_params)
+train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost, var_list=net.all_params)
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
 
 # %% [markdown]
-# `network.all_drop` 把每个占位符对应到它的保留概率。评估时把它们全部设为 1，就关掉了 Dropout。
+# `net.all_drop` 把每个占位符对应到它的保留概率。评估时把它们全部设为 1，就关掉了 Dropout。
 #
-# `network.all_drop` maps each placeholder to its keep probability. Setting them all to 1 turns dropout off.
+# `net.all_drop` maps each placeholder to its keep probability. Setting them all to 1 turns dropout off.
 
 # %%
-no_dropout = tl.utils.dict_to_one(network.all_drop)
+no_dropout = tl.utils.dict_to_one(net.all_drop)
 
 
 def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -63,7 +63,7 @@ def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
 # %%
 for epoch in range(1, n_epoch + 1):
     for X_batch, y_batch in tl.iterate.minibatches(X_train, y_train, batch_size, shuffle=True):
-        sess.run(train_op, feed_dict={x: X_batch, y_: y_batch, **network.all_drop})
+        sess.run(train_op, feed_dict={x: X_batch, y_: y_batch, **net.all_drop})
     if epoch == 1 or epoch % print_freq == 0:
         train_loss, train_accuracy = evaluate(X_train, y_train)
         val_loss, val_accuracy = evaluate(X_val, y_val)

@@ -37,14 +37,14 @@ y_ = tf.placeholder(tf.int64, shape=[None], name="y_")
 # %%
 def mlp(x: tf.Tensor, is_train: bool, reuse: bool) -> tl.layers.Layer:
     with tf.variable_scope("MLP", reuse=reuse):
-        network = tl.layers.InputLayer(x, name="input")
-        network = tl.layers.DropoutLayer(network, keep=0.8, is_fix=True, is_train=is_train, name="drop1")
-        network = tl.layers.DenseLayer(network, n_units=800, act=tf.nn.relu, name="relu1")
-        network = tl.layers.DropoutLayer(network, keep=0.5, is_fix=True, is_train=is_train, name="drop2")
-        network = tl.layers.DenseLayer(network, n_units=800, act=tf.nn.relu, name="relu2")
-        network = tl.layers.DropoutLayer(network, keep=0.5, is_fix=True, is_train=is_train, name="drop3")
-        network = tl.layers.DenseLayer(network, n_units=10, act=tf.identity, name="output")
-    return network
+        net = tl.layers.InputLayer(x, name="input")
+        net = tl.layers.DropoutLayer(net, keep=0.8, is_fix=True, is_train=is_train, name="drop1")
+        net = tl.layers.DenseLayer(net, n_units=800, act=tf.nn.relu, name="relu1")
+        net = tl.layers.DropoutLayer(net, keep=0.5, is_fix=True, is_train=is_train, name="drop2")
+        net = tl.layers.DenseLayer(net, n_units=800, act=tf.nn.relu, name="relu2")
+        net = tl.layers.DropoutLayer(net, keep=0.5, is_fix=True, is_train=is_train, name="drop3")
+        net = tl.layers.DenseLayer(net, n_units=10, act=tf.identity, name="output")
+    return net
 
 
 net_train = mlp(x, is_train=True, reuse=False)

@@ -39,13 +39,13 @@ y_ = tf.placeholder(tf.int64, shape=[None], name="y_")
 # Two hidden layers of 800 units. `keep` is the probability that dropout **keeps** a value.
 
 # %%
-network = tl.layers.InputLayer(x, name="input")
-network = tl.layers.DropoutLayer(network, keep=0.8, name="drop1")
-network = tl.layers.DenseLayer(network, n_units=800, act=tf.nn.relu, name="relu1")
-network = tl.layers.DropoutLayer(network, keep=0.5, name="drop2")
-network = tl.layers.DenseLayer(network, n_units=800, act=tf.nn.relu, name="relu2")
-network = tl.layers.DropoutLayer(network, keep=0.5, name="drop3")
-network = tl.layers.DenseLayer(network, n_units=10, act=tf.identity, name="output")
+net = tl.layers.InputLayer(x, name="input")
+net = tl.layers.DropoutLayer(net, keep=0.8, name="drop1")
+net = tl.layers.DenseLayer(net, n_units=800, act=tf.nn.relu, name="relu1")
+net = tl.layers.DropoutLayer(net, keep=0.5, name="drop2")
+net = tl.layers.DenseLayer(net, n_units=800, act=tf.nn.relu, name="relu2")
+net = tl.layers.DropoutLayer(net, keep=0.5, name="drop3")
+net = tl.layers.DenseLayer(net, n_units=10, act=tf.identity, name="output")
 
 # %% [markdown]
 # 输出层不加 softmax，因为 `cross_entropy` 自己会做。
@@ -53,26 +53,26 @@ network = tl.layers.DenseLayer(network, n_units=10, act=tf.identity, name="outpu
 # The output layer has no softmax, because `cross_entropy` applies it.
 
 # %%
-cost = tl.cost.cross_entropy(network.outputs, y_, name="cost")
-is_right = tf.equal(tf.argmax(network.outputs, 1), y_)
+cost = tl.cost.cross_entropy(net.outputs, y_, name="cost")
+is_right = tf.equal(tf.argmax(net.outputs, 1), y_)
 acc = tf.reduce_mean(tf.cast(is_right, tf.float32))
-train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost, var_list=network.all_params)
+train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost, var_list=net.all_params)
 
 # %%
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
-network.print_params(details=False)
-network.print_layers()
+net.print_params(details=False)
+net.print_layers()
 
 # %%
 tl.utils.fit(
-    sess, network, train_op, cost, X_train, y_train, x, y_, acc=acc,
+    sess, net, train_op, cost, X_train, y_train, x, y_, acc=acc,
     batch_size=batch_size, n_epoch=n_epoch, print_freq=print_freq, X_val=X_val, y_val=y_val, eval_train=False,
 )  # fmt: skip
 
 # %%
-tl.utils.test(sess, network, acc, X_test, y_test, x, y_, batch_size=None, cost=cost)
-tl.files.save_npz(network.all_params, name="model.npz", sess=sess)
+tl.utils.test(sess, net, acc, X_test, y_test, x, y_, batch_size=None, cost=cost)
+tl.files.save_npz(net.all_params, name="model.npz", sess=sess)
 
 # %% [markdown]
 # ## 书中没有 / Not in the book
@@ -82,6 +82,6 @@ tl.files.save_npz(network.all_params, name="model.npz", sess=sess)
 # See the network's answers for some test pictures. Wrong ones are red.
 
 # %% tags=["addition"]
-predictions = tl.utils.predict(sess, network, X_test, x, tf.argmax(network.outputs, 1))
+predictions = tl.utils.predict(sess, net, X_test, x, tf.argmax(net.outputs, 1))
 test_accuracy = (predictions == y_test).mean()
 show_digits("predictions", X_test, predictions, y_test)

@@ -1,5 +1,6 @@
 """The run in progress: its settings, and what the bridge has seen of it so far."""
 
+import os
 import sys
 import time
 from dataclasses import dataclass, field
@@ -65,8 +66,8 @@ run = Run()
 
 def start(settings: Settings, **fields: Any) -> None:
     global run
-    # A notebook's earlier run has left the process inside its output folder.
-    fields.setdefault("launch_folder", run.launch_folder if run.target else Path.cwd())
+    if run.target:  # a notebook's earlier run has left the process inside its output folder
+        os.chdir(run.launch_folder)
     run = Run(settings, **fields)
 
 

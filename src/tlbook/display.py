@@ -11,7 +11,7 @@ def duration(seconds: float) -> str:
         return text("run.seconds", count=seconds)
     if seconds < 6000:
         return text("run.minutes", count=seconds / 60)
-    return text("run.hours", count=seconds / 3600)
+    return text("run.hours", count=seconds / 3600) if seconds < 200_000 else text("run.days", count=seconds / 86400)
 
 
 def width(cell: str) -> int:

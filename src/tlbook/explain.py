@@ -25,10 +25,14 @@ class Explanation(NamedTuple):
     place: tuple[str, int] | None  # file name and line
 
 
-def place_of(error: BaseException) -> tuple[str, int] | None:
-    """The innermost line of the reader's code that the error passed through."""
+def readers_places(error: BaseException) -> list[tuple[str, int]]:
+    """The lines of the reader's code that the error passed through, outermost first."""
     places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    return next((place for place in reversed(places) if is_readers(place[0])), None)
+    return [place for place in places if is_readers(place[0])]
+
+
+def place_of(error: BaseException) -> tuple[str, int] | None:
+    return next(reversed(readers_places(error)), None)
 
 
 def explanation(error: BaseException) -> Explanation:
@@ -86,4 +90,7 @@ def describe_place(filename: str, line: int) -> str:
 def report(error: BaseException) -> str:
     message, place = explanation(error)
     lines = [describe_place(*place), f"    {linecache.getline(*place).strip()}"] if place else []
+    places = readers_places(error)
+    if places[1:] and place == places[-1]:
+        lines.append(text("errors.called_from", place=describe_place(*places[-2])))
     return "\n".join([*lines, message, text("errors.see_trace")])

@@ -14,7 +14,7 @@ SPELLINGS = [
     (r"tf\.argmax\(([\w.]+), 1\)", r"tf.argmax(tf.nn.softmax(\1), axis=-1)"),
     (r"tf\.constant_initializer\(value=0\.0\)", "tf.zeros_initializer()"),
     (r"tl\.act\.lrelu", "tf.nn.leaky_relu"),
-    (r"tf\.contrib\.layers\.l2_regularizer\((\w+)\)", r"\1 * tf.nn.l2_loss"),
+    (r"tf\.contrib\.layers\.l2_regularizer\((\w+)\)(?=\()", r"\1 * tf.nn.l2_loss"),
     (
         r"tl\.layers\.MaxPool2d\((\w+), \(3, 3\), strides=\(2, 2\)",
         r"tl.layers.PoolLayer(\1, [1, 3, 3, 1], [1, 2, 2, 1]",
@@ -35,15 +35,16 @@ def names_in(node, context):
 
 
 def renamed(tree, keep=()):
-    """Variables and layers. Scopes keep their names, since scripts look variables up by them."""
+    """Variables and layers. Scopes keep their names, and so does a layer that the script looks up by name."""
     arguments = {node.arg for node in ast.walk(tree) if isinstance(node, ast.arg)}
+    code = ast.unparse(tree)
     own = sorted(names_in(tree, ast.Store) - arguments - set(dir(builtins)) - set(keep))
     for node in ast.walk(tree):
         if isinstance(node, ast.Name) and node.id in own:
             node.id = f"变量{own.index(node.id)}"
         if isinstance(node, ast.Call) and ast.unparse(node.func).startswith(("tl.layers.", "tf.placeholder")):
             for keyword in node.keywords:
-                if keyword.arg == "name":
+                if keyword.arg == "name" and code.count(repr(getattr(keyword.value, "value", ""))) == 1:
                     keyword.value = ast.Constant(f"my_{keyword.value.value}")
     return tree
 

@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 # These say how long a run is or what it prints, which diff reports as notes.
-NOT_COMPUTATION = re.compile(r"n_epoch|n_steps|num_steps|n_counts|\w+_freq")
+NOT_COMPUTATION = re.compile(r"n_\w*epoch|n_pictures|n_steps|num_steps|n_counts|\w+_freq")
 NOT_THE_MODEL = ("tl.visualize", "tl.files.save", "tl.nlp.save")
 REPLACEMENTS = [
     ("activation", r"tf\.nn\.relu\b", "tf.nn.tanh"),
@@ -30,6 +30,7 @@ class Mutant(NamedTuple):
     kind: str
     code: str
     lines: set[int]  # naming any of these is right
+    at: tuple[int, int]  # the line and column of the change
 
 
 def mutants(source):
@@ -51,6 +52,7 @@ def changed_numbers(tree, lines):
         statement.value
         for statement in tree.body
         if isinstance(statement, ast.Assign)
+        and len(statement.targets) == 1
         and isinstance(statement.value, ast.Constant | ast.UnaryOp)
         and not NOT_COMPUTATION.fullmatch(ast.unparse(statement.targets[0]))
     ]
@@ -63,14 +65,19 @@ def changed_numbers(tree, lines):
         if isinstance(node, ast.Constant) and type(node.value) in (int, float) and node not in wildcards:
             new = max(2 * node.value, 1) if isinstance(node.value, int) else node.value / 2 or 0.5
             code = edited(lines, node.lineno, node.col_offset, node.end_col_offset, repr(new))
-            yield Mutant("keep probability" if id(node) in keeps else "number", code, {node.lineno})
+            yield Mutant(
+                "keep probability" if id(node) in keeps else "number",
+                code,
+                {node.lineno},
+                (node.lineno, node.col_offset),
+            )
 
 
 def replacements(tree, lines):
     for (number, line), (kind, pattern, new) in itertools.product(enumerate(lines, 1), REPLACEMENTS):
         for match in re.finditer(pattern, line.partition("#")[0]):
             start, end = (len(line[:offset].encode()) for offset in match.span())
-            yield Mutant(kind, edited(lines, number, start, end, match.expand(new)), {number})
+            yield Mutant(kind, edited(lines, number, start, end, match.expand(new)), {number}, (number, start))
 
 
 def is_chained_layer(statement):
@@ -78,21 +85,60 @@ def is_chained_layer(statement):
     return isinstance(statement, ast.Assign) and re.match(r"(\w+) = tl\.layers\.\w+\(\1\b", ast.unparse(statement))
 
 
+def blocks(tree):
+    found = [getattr(node, part, None) for node in ast.walk(tree) for part in ("body", "orelse")]
+    return [block for block in found if isinstance(block, list)]
+
+
 def moved_layers(tree, lines):
-    """A dropped layer is rightly blamed on a neighbour, or on the loss if it was the last; a swap, on either layer."""
-    users = [number for number, line in enumerate(lines, 1) if ".outputs" in line]
-    for block in (node.body for node in ast.walk(tree) if isinstance(getattr(node, "body", None), list)):
+    """A dropped layer is rightly blamed on a neighbour, or on the first use of the outputs; a swap, on either layer."""
+    outputs = [number for number, line in enumerate(lines, 1) if ".outputs" in line]
+    # What follows the last layer of an `if` branch is the statement after the `if`.
+    after_branch = {
+        branch[-1]: following
+        for block in blocks(tree)
+        for statement, following in itertools.pairwise(block)
+        if isinstance(statement, ast.If)
+        for branch in filter(None, (statement.body, statement.orelse))
+    }
+    for block in blocks(tree):
         for index, layer in enumerate(block):
             if not is_chained_layer(layer):
                 continue
+            at = (layer.lineno, layer.col_offset)
             span = slice(layer.lineno - 1, layer.end_lineno)
             following = next(iter(block[index + 1 :]), None)
             has_next = following is not None and is_chained_layer(following)
-            after = following.lineno if has_next else next((line for line in users if line > layer.lineno), 0)
+            user = following or after_branch.get(layer)
+            if user and "tl.layers." in ast.unparse(user):
+                after = user.lineno
+            else:
+                after = next((line for line in outputs if line > layer.lineno), 0)
             blanked = [*lines[: span.start], *[""] * len(lines[span]), *lines[span.stop :]]
-            yield Mutant("dropped layer", "\n".join(blanked), {block[index - 1].lineno, after})
+            yield Mutant("dropped layer", "\n".join(blanked), {block[index - 1].lineno, after}, at)
             pair = ast.unparse(layer) + ast.unparse(following or layer)
             if has_next and not ("Flatten" in pair and "Dropout" in pair):  # those two commute
                 second = lines[span.stop : following.end_lineno]
                 swapped = [*lines[: span.start], *second, *lines[span], *lines[following.end_lineno :]]
-                yield Mutant("swapped layers", "\n".join(swapped), set(range(layer.lineno, following.end_lineno + 1)))
+                yield Mutant(
+                    "swapped layers", "\n".join(swapped), set(range(layer.lineno, following.end_lineno + 1)), at
+                )
+
+
+def needs_other_choice(source, at, name, default):
+    """Whether the code there, or every use of the parameter there, is in a branch that the default does not take."""
+    tree = ast.parse(source.code)
+    unused = []
+    for node in ast.walk(tree):
+        if isinstance(node, ast.If | ast.IfExp) and (
+            test := re.fullmatch(rf"{name} == '(\w+)'", ast.unparse(node.test))
+        ):
+            branch = node.orelse if test[1] == default else node.body
+            unused += branch if isinstance(branch, list) else [branch]
+
+    def is_unused(place):
+        return any((node.lineno, node.col_offset) <= place < (node.end_lineno, node.end_col_offset) for node in unused)
+
+    parameter = source.line(at[0]).partition(" = ")[0] if at[0] in source.parameters_cell.lines else None
+    uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id == parameter]
+    return is_unused(at) or (bool(uses[1:]) and all(is_unused((use.lineno, use.col_offset)) for use in uses[1:]))

@@ -21,10 +21,22 @@ class Case(NamedTuple):
     kind: str
     code: str
     lines: set[int] | None = None  # None for a harmless rewrite
+    assignments: tuple[str, ...] = ()
 
 
 def slip_cases(target):
-    return [Case(target, *mutant) for mutant in slips.mutants(source.read(catalog.resolve(target)[0]))]
+    """A slip in another variant's branch is tried with that variant chosen."""
+    path, listing = catalog.resolve(target)
+    code = source.read(path)
+    cases = []
+    for mutant in slips.mutants(code):
+        case = Case(target, mutant.kind, mutant.code, mutant.lines)
+        for name, (default, other, *_) in listing.choices.items() if listing else ():
+            if slips.needs_other_choice(code, mutant.at, name, default):
+                chosen = mutant.code.replace(f'{name} = "{default}"', f'{name} = "{other}"')
+                case = case._replace(code=chosen, assignments=(f"{name}={other}",))
+        cases.append(case)
+    return cases
 
 
 def harmless_cases(target):
@@ -35,13 +47,13 @@ def harmless_cases(target):
 
 def reports(cases):
     """Each case with its JSON report."""
-    for target in dict.fromkeys(case.target for case in cases):
-        its_cases = [case for case in cases if case.target == target]
+    for target, assignments in dict.fromkeys((case.target, case.assignments) for case in cases):
+        its_cases = [case for case in cases if (case.target, case.assignments) == (target, assignments)]
         with tempfile.TemporaryDirectory() as folder:
             paths = [Path(folder, f"case{number}.py") for number in range(len(its_cases))]
             for path, case in zip(paths, its_cases, strict=True):
                 path.write_text(case.code, encoding="utf-8")
-            outcomes = diff.diff(paths, target, [], record.OWN_SECONDS)
+            outcomes = diff.diff(paths, target, assignments, record.OWN_SECONDS)
             yield from zip(its_cases, map(report.as_json, outcomes), strict=True)
 
 

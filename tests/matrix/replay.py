@@ -1,10 +1,11 @@
 """replay.py DEVICE LISTING OPTIONS: takes each optimizer's first steps on the CPU and on DEVICE, to compare.
 
-Both start from the same weights and batch. Whatever is random (negative samples, dropout masks) is drawn once
-and fed to both. The bridge has TF32 off. Writes replays.json.
+Both start from the same weights and batch. Whatever is random (negative samples, dropout masks, a queue) is
+drawn once and fed to both. The bridge has TF32 off. Writes replays.json.
 """
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -35,7 +36,7 @@ def replay(session, train_op, loss, feed):
     variables = session.graph.get_collection(v1.GraphKeys.GLOBAL_VARIABLES)
     trainable = session.graph.get_collection(v1.GraphKeys.TRAINABLE_VARIABLES)
     start, before = plain_run(session, [variables, trainable])
-    chance = [op for op in graphs.ancestors([train_op]) if "Random" in op.type or "Sampler" in op.type]
+    chance = [op for op in graphs.ancestors([train_op]) if re.search("Random|Sampler|Dequeue", op.type)]
     drawn = [tensor for op in chance for tensor in op.outputs]
     feed = feed | dict(zip(drawn, plain_run(session, drawn, feed), strict=True))
 

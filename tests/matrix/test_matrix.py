@@ -43,7 +43,7 @@ def test_the_gpu_agrees_with_the_cpu(cell, train, tmp_path):
         assert helpers.result_in(tmp_path)["metrics"] == pytest.approx(on_cpu, rel=1e-4)
 
 
-@pytest.mark.parametrize("cell", [WORD2VEC, Cell("ch02/mlp_dropout1")], ids=str)
+@pytest.mark.parametrize("cell", [WORD2VEC, Cell("ch02/mlp_dropout1"), Cell("ch04/cifar10_tfrecord")], ids=str)
 def test_a_replay_leaves_nothing_to_chance(cell, tmp_path):
     """So whatever differs in the GPU's replay is the GPU's doing."""
     [replay] = replayed(cell, "cpu", tmp_path)

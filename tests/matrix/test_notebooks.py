@@ -34,6 +34,18 @@ def test_the_notebook_runs_and_an_untrained_model_fails_the_bounds(listing, tmp_
     assert all((folder / picture).exists() for picture in listing.pictures)
 
 
+def test_run_all_twice_gives_two_equal_runs_side_by_side(tmp_path):
+    notebook = nbformat.read(catalog.find("ch02/mlp_dropout2").notebook, as_version=4)
+    cells = [
+        cell.source.replace("setup()", "setup(max_steps=2, device='cpu')")
+        for cell in notebook.cells
+        if cell.cell_type == "code"
+    ]
+    helpers.execute(helpers.notebook_of(*cells, *cells), tmp_path)
+    first, second = (helpers.result_in(folder)["metrics"] for folder in tmp_path.glob("runs/*"))
+    assert first == second
+
+
 def test_command_script_and_notebook_give_the_same_result(tmp_path):
     listing = catalog.find("ch02/mlp_dropout1")
     options = ["--quick", "--max-steps=9", "--device=cpu"]

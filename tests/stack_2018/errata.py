@@ -45,6 +45,20 @@ def dropconnect():
     return net, lambda sess, net: sess.run(net.outputs, net.all_drop)
 
 
+def crop_offsets():
+    rows = np.arange(32)[:, None].repeat(32, axis=1)
+    return np.bincount([tl.prepro.crop(rows, 24, 24, is_random=True)[0, 0] for _ in range(8000)], minlength=9)
+
+
+def batch_norm_by_position():
+    """In training mode the outputs have a mean of 0."""
+    net = tl.layers.BatchNormLayer(tl.layers.InputLayer(tf.constant([[10.0], [20.0]])), True)
+    return net, lambda sess, net: sess.run(net.outputs).mean()
+
+
+attempt("partial-batch", lambda: sum(len(x) for x, _ in tl.iterate.minibatches(np.ones(10000), np.ones(10000), 128)))
+attempt("crop-offset", crop_offsets)
+attempt("batch-norm-mode", lambda: run(batch_norm_by_position))
 attempt("skip-gram-gap", centres_of_two_batches)
 attempt("word2vec-epochs", words_passed_by_one_batch)
 attempt("analogy-reader", questions_kept)

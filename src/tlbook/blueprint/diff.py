@@ -55,8 +55,9 @@ def diff(paths: Sequence[Path], target: str | None, assignments: Sequence[str], 
     overrides = parameters.overrides(source.read(path), listing, assignments)
     known = (stored.of_listing(listing) if listing else None) or {}
     jobs = [dataclasses.replace(job, needs=listing.needs if listing else {}) for job in jobs]
-    if known and not overrides:
-        theirs, blueprints = known[""], record_all(jobs)
+    variant = next((name for name in known if listing and listing.variants[name] == overrides), None)
+    if variant is not None:
+        theirs, blueprints = known[variant], record_all(jobs)
     else:
         their_job = stored.job_for(listing, overrides) if listing else Job(path, overrides, seconds)
         theirs, *blueprints = record_all([their_job, *jobs])

@@ -48,7 +48,8 @@ class Node:
 
     @property
     def is_idle(self) -> bool:
-        return self.type == "dropout" and self.facts["keep"] == 1
+        """It changes no value, so one script may have it and the other not."""
+        return self.facts["keep"] == 1 if self.type == "dropout" else self.type == "Reshape" and bool(self.label)
 
 
 @dataclass

@@ -22,6 +22,7 @@ RESTORERS = (
     "spellings",
     "weights",
     "loaders",
+    "images",
     "words",
     "figures",
     "rerun",

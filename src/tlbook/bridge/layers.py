@@ -7,7 +7,7 @@ from typing import Any
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.bridge.namespace import Namespace
+from tlbook.bridge.namespace import Namespace, tensorflow1
 
 
 def register_dropconnect_keep() -> None:
@@ -27,7 +27,14 @@ def register_dropconnect_keep() -> None:
     tl.layers.DropconnectDenseLayer.__init__ = create_registered
 
 
+def get_variable(name: str, shape: Any = None, *args: Any, **kwargs: Any) -> tf.Variable:
+    """Written for Python 2, GroupConv2d divides its channels with `/`."""
+    whole = [int(size) if isinstance(size, float) else size for size in shape] if isinstance(shape, list) else shape
+    return tf.compat.v1.get_variable(name, whole, *args, **kwargs)
+
+
 def install() -> None:
+    tl.layers.convolution.tf = Namespace("tensorflow", tensorflow1, get_variable=get_variable)
     register_dropconnect_keep()
     # Python 3.11 removed getargspec, which the recurrent layers call.
     tl.layers.recurrent.inspect = Namespace("inspect", inspect, getargspec=inspect.getfullargspec)

@@ -3,6 +3,7 @@
 import gzip
 import io
 import lzma
+import math
 import shutil
 import tarfile
 import zipfile
@@ -17,6 +18,7 @@ from tlbook.datasets.corpus import split_words
 from tlbook.datasets.download import DownloadError, download
 from tlbook.datasets.manifest import DataFile
 from tlbook.messages import TlbookError
+from tlbook.storage import pickled
 
 
 def folders_of_2018(path: str, name: str) -> list[Path]:
@@ -32,14 +34,54 @@ def read_idx(path: Path) -> np.ndarray:
     return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape.tolist())
 
 
+def reshaped(images: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """NumPy would gladly put two pictures into one row, and the labels would no longer fit."""
+    if math.prod(shape[1:]) != images[0].size:
+        raise TlbookError("data.wrong_image_shape", shape=shape, values=images[0].size)
+    return images.reshape(shape)
+
+
 def load_mnist_dataset(shape: tuple[int, ...] = (-1, 784), path: str = "data") -> tuple[np.ndarray, ...]:
     """Pixels are divided by 256. The validation set is the end of the training file, as large as the test set."""
     images, labels, test_images, test_labels = map(read_idx, datasets.files("mnist", folders_of_2018(path, "mnist")))
-    if len(images.reshape(shape)) != len(labels):
-        raise TlbookError("data.wrong_image_shape", shape=shape)
     split = len(labels) - len(test_labels)
     parts = [(images[:split], labels[:split]), (images[split:], labels[split:]), (test_images, test_labels)]
-    return tuple(array for x, y in parts for array in (x.reshape(shape) / np.float32(256), y.astype(np.int32)))
+    return tuple(array for x, y in parts for array in (reshaped(x, shape) / np.float32(256), y.astype(np.int32)))
+
+
+def load_cifar10_dataset(
+    shape: tuple[int, ...] = (-1, 32, 32, 3), path: str = "data", plotable: bool = False, second: float = 3
+) -> tuple[np.ndarray, ...]:
+    """Training and test pictures, as float32 from 0 to 255."""
+    files = datasets.files("cifar10", folders_of_2018(path, "cifar10"))
+    parts = read_cifar10(files[0]) if len(files) == 1 else stand_in_for_cifar10(files)
+    axes = (0, 2, 3, 1) if tuple(shape) == (-1, 32, 32, 3) else (0, 1, 2, 3)
+    return tuple(
+        array
+        for images, labels in parts
+        for array in (reshaped(images.transpose(axes), shape).astype(np.float32), labels.astype(np.int32))
+    )
+
+
+def read_cifar10(archive: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    with tarfile.open(archive) as tar:
+        members = {Path(member.name).name: tar.extractfile(member) for member in tar if "_batch" in member.name}
+        batches = {name: pickled.read(file) for name, file in members.items() if file}
+    parts = [[batches[f"data_batch_{number}"] for number in range(1, 6)], [batches["test_batch"]]]
+    return [
+        (
+            np.concatenate([one["data"] for one in part]).reshape(-1, 3, 32, 32),
+            np.concatenate([one["labels"] for one in part]),
+        )
+        for part in parts
+    ]
+
+
+def stand_in_for_cifar10(files: list[Path]) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Grey pictures of 28×28, given CIFAR-10's size and three channels."""
+    images, labels, test_images, test_labels = map(read_idx, files)
+    pairs = [(images, labels), (test_images, test_labels)]
+    return [(np.pad(x, [(0, 0), (2, 2), (2, 2)])[:, None].repeat(3, axis=1), y) for x, y in pairs]
 
 
 def load_matt_mahoney_text8_dataset(path: str = "data") -> list[str]:
@@ -76,5 +118,10 @@ def maybe_download_and_extract(
 
 
 def install() -> None:
-    for function in (load_mnist_dataset, load_matt_mahoney_text8_dataset, maybe_download_and_extract):
+    for function in (
+        load_mnist_dataset,
+        load_cifar10_dataset,
+        load_matt_mahoney_text8_dataset,
+        maybe_download_and_extract,
+    ):
         setattr(tl.files, function.__name__, function)

@@ -19,8 +19,8 @@ HOOK = "__tlbook_watch__"
 WHILE = itertools.repeat(None)  # the items of a `while` loop
 
 
-class StopTraining(BaseException):
-    """Ends a script whose training loop is out of reach. Not an Exception, so `except Exception` lets it pass."""
+class StopTraining(SystemExit):
+    """Ends a script whose training loop is out of reach, with status 0."""
 
 
 def until_limit(items: Iterable[Any]) -> Iterable[Any]:

@@ -4,14 +4,17 @@ import contextlib
 import functools
 import inspect
 import io
+import sys
 import time
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import tensorlayer as tl
+from tensorflow.python.framework.ops import SymbolicTensor
 
 from tlbook.bridge.namespace import Namespace, tensorflow1
+from tlbook.bridge.readers_code import is_readers
 
 # An argument's old name, and the names that it has in 1.8.3.
 RENAMED = {
@@ -48,6 +51,16 @@ def restore_base_layer() -> None:
     tl.layers.Layer.__init__ = create_layer
 
 
+def restore_private_shape() -> None:
+    """TensorLayer's documentation reads `tensor._shape`, which TensorFlow now uses for something else."""
+    internal = SymbolicTensor._shape
+
+    def shape_for_caller(tensor: Any) -> Any:
+        return tensor.shape if is_readers(sys._getframe(1).f_code.co_filename) else internal.__get__(tensor)
+
+    SymbolicTensor._shape = property(shape_for_caller)
+
+
 def install() -> None:
     for name, member in list(vars(tl.layers).items()):
         if inspect.isfunction(member):
@@ -55,6 +68,7 @@ def install() -> None:
         elif inspect.isclass(member) and issubclass(member, tl.layers.Layer) and member is not tl.layers.Layer:
             member.__init__ = accepting_old_names(member.__init__)  # type: ignore[method-assign]
     restore_base_layer()
+    restore_private_shape()
     # `from tensorlayer.layers import *` used to bring these along.
     vars(tl.layers).update(set_keep=tl.layers.LayersConfig.set_keep, tf=tensorflow1, np=np, time=time)
     # 1.8.3 leaves naming to TensorFlow; these two only complain that they do nothing.

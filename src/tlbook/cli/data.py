@@ -7,7 +7,7 @@ import click
 from tlbook.cli.options import language_option
 from tlbook.datasets import manifest, store
 from tlbook.display import table
-from tlbook.messages import text, translated
+from tlbook.messages import TlbookError, text, translated
 
 
 @click.group()
@@ -43,15 +43,16 @@ def fetch(names: tuple[str, ...]) -> None:
 
 
 @data.command()
-@click.argument("name")
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("files", nargs=-1, required=True, metavar="[NAME] FILE...")
 @language_option
-def add(name: str, files: tuple[Path, ...]) -> None:
-    """Check files of the data set NAME that you obtained by hand, and keep a copy."""
-    dataset = manifest.find(name)
-    for file in files:
-        click.echo(f"{file} -> {store.add(dataset, file)}")
-    click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
+def add(files: tuple[str, ...]) -> None:
+    """Check files that you obtained by hand, and keep a copy. NAME says which data set they have to belong to."""
+    names = files[:1] if files[1:] and files[0] in manifest.datasets() else ()
+    for file in map(Path, files[len(names) :]):
+        if not file.is_file():
+            raise TlbookError("run.no_such_file", path=file)
+        dataset = store.add(chosen(names), file)
+        click.echo(f"{file} -> {dataset.name}: {text(f'data.{store.state(dataset)}')}")
 
 
 @data.command()

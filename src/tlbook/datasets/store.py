@@ -62,18 +62,18 @@ def download_part(dataset: Dataset, forms: list[DataFile]) -> dict[Path, DataFil
     raise TlbookError("data.download_failed", name=dataset.name, file=forms[0].name, urls=urls)
 
 
-def add(dataset: Dataset, given: Path) -> Path:
-    """Copies in a file that the reader obtained. It is known by its content, since browsers rename files."""
+def add(candidates: list[Dataset], given: Path) -> Dataset:
+    """Copies in a file that the reader obtained. Browsers rename files, so one with a digest is known by that."""
     causes = {}
-    for file in dataset.files:
-        causes[file.name] = file.fault(given)
-        if not causes[file.name]:
-            path = writable_folder(dataset) / file.name
-            with atomic_write(path) as copy, given.open("rb") as original:
-                shutil.copyfileobj(original, copy)
-            return path
+    for dataset, file in [(one, its_file) for one in candidates for its_file in one.files]:
+        if file.digest or file.name == given.name:
+            causes[file.name] = file.fault(given)
+            if not causes[file.name]:
+                with atomic_write(writable_folder(dataset) / file.name) as copy, given.open("rb") as original:
+                    shutil.copyfileobj(original, copy)
+                return dataset
     cause = causes.get(given.name) or text("data.none_of_them", files=", ".join(causes))
-    raise TlbookError("data.not_that_file", path=given, name=dataset.name, cause=cause)
+    raise TlbookError("data.not_that_file", path=given, cause=cause)
 
 
 def writable_folder(dataset: Dataset) -> Path:

@@ -19,10 +19,12 @@ OPTIMIZERS: dict[str, tuple[Any, float]] = {
 }
 
 
-def make_optimizer(name: str, learning_rate: float | None = None) -> Any:
-    if name not in OPTIMIZERS:
-        raise TlbookError("run.unknown_choice", name="optimizer", value=name, hint=suggestion(name, OPTIMIZERS))
+def make_optimizer(optimizer: str, learning_rate: float | None = None) -> Any:
+    if optimizer not in OPTIMIZERS:
+        raise TlbookError(
+            "run.unknown_choice", name="optimizer", value=optimizer, hint=suggestion(optimizer, OPTIMIZERS)
+        )
     if isinstance(learning_rate, str):
         raise TlbookError("run.needs_float", name="learning_rate", value=learning_rate)
-    create, usual_rate = OPTIMIZERS[name]
+    create, usual_rate = OPTIMIZERS[optimizer]
     return create(usual_rate if learning_rate is None else float(learning_rate))

@@ -12,7 +12,6 @@ from tlbook.runner import folders, results
 def begin(listing_id: str, namespace: dict[str, Any], data: str, out: str | None) -> None:
     listing = catalog.find(listing_id)
     current.start(dataclasses.replace(current.run.settings, data=data), target=listing.id, namespace=namespace)
-    os.chdir(current.run.launch_folder)
     defaults = parameters.defaults(source.read(listing.path))
     for name, default in defaults.items():
         value = parameters.checked(listing, name, namespace[name], default)

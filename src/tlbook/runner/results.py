@@ -49,7 +49,7 @@ def report(listing: Listing | None, namespace: dict[str, Any]) -> None:
     with atomic_write("result.json") as file:
         file.write(json.dumps(result, indent=2, default=repr, skipkeys=True).encode() + b"\n")
     for name, value in metrics.items():
-        print(f"  {name} = {value:.6g}")
+        print(f"  {name} = {value:.6g}" if value % 1 else f"  {name} = {value:,.0f}")
     say(
         "run.finished",
         steps=run.steps,

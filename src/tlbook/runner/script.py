@@ -75,9 +75,7 @@ def execute(
     sys.path.insert(0, str(source.path.parent))
     try:
         exec(compile(loops.watched(tree), filename, "exec", dont_inherit=True), vars(main))
-    except loops.StopTraining:
-        pass
-    except SystemExit as leaving:  # tf.app.run() always ends so
+    except SystemExit as leaving:  # also StopTraining
         if leaving.code:
             raise
     return vars(main)

@@ -89,11 +89,15 @@ class Unpickler(pickle.Unpickler):
         return lambda *arguments: ALLOWED[full_name](*arguments)  # type: ignore[operator]
 
 
+def read(file: IO[bytes]) -> Any:
+    return built(Unpickler(file, encoding="latin1").load())
+
+
 def read_npy(file: IO[bytes]) -> Any:
     npy = np.lib.format
     read_header = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
     _, _, dtype = read_header(file)
     if dtype.hasobject:
-        return built(Unpickler(file, encoding="latin1").load())
+        return read(file)
     file.seek(0)
     return npy.read_array(file, allow_pickle=False)

@@ -125,13 +125,18 @@ class Aligner:
             yield from (Edit("extra term", self.mine.nodes[term], theirs, mine, theirs) for term in step.extra_terms)
             for term in step.missing_terms:
                 yield Edit("missing term", mine, self.theirs.nodes[term], mine, theirs)
-            my_consumer = my_consumer if step.action == "missing" or mine.is_idle else mine
-            their_consumer = their_consumer if step.action == "extra" or theirs.is_idle else theirs
+            my_consumer = my_consumer if step.action == "missing" or is_switched_off(mine) else mine
+            their_consumer = their_consumer if step.action == "extra" or is_switched_off(theirs) else theirs
             waiting += [(*pair, my_consumer, their_consumer) for pair in reversed(step.pairs)]
 
 
+def is_switched_off(node: Node) -> bool:
+    """Such a dropout's line is the feed's, which is no place to blame for a layer beneath it."""
+    return node.type == "dropout" and node.is_idle
+
+
 def change_cost(mine: Node, theirs: Node) -> float:
-    if mine.kind != theirs.kind:
+    if mine.kind != theirs.kind or (mine.type != theirs.type and (mine.is_idle or theirs.is_idle)):
         return 3
     if mine.type != theirs.type:
         return 1.1 if mine.kind != "call" else 3

@@ -53,8 +53,8 @@ def culprit(site: Site, other: Site, fact: str, value: Any, other_value: Any) ->
         is_value, related = any(gives(clue, part) for part in parts), relevance(clue, fact)
         is_new = (repr(clue.value), clue.keywords) not in pairs_there
         is_suspect = clue in suspects or is_new
-        if is_value and (related or is_suspect):
-            rank = 3 + bool(related and is_suspect)
+        if is_value and (is_suspect or isinstance(value, str)):
+            rank = 3 + bool(related)
         else:
             rank = 2 * bool(related and clue in suspects) or int(
                 len({one.value for one in other_numbers}) == 1 and clue in other_numbers

@@ -35,9 +35,10 @@ def compare(pairing: Pairing) -> None:
         if is_rewired:  # evaluation runs through the same layers, and may pair equal ones the other way round
             pairing.found[first_new:] = [one for one in pairing.found[first_new:] if one.kind not in REWIRING]
         blame_the_training_network(pairing, phase, first_new)
+    ends = roots + [phase.root for phase in pairing.theirs.phases_of("unrun")]
     for phase in pairing.mine.phases_of("unrun"):
         if pairing.mine.nodes[phase.root].kind != "optimizer":
-            compare_loose_end(pairing, phase, losses or roots)
+            compare_loose_end(pairing, phase, losses + [b for b in ends if is_layers_output(pairing.theirs, b)])
 
     missing = [phase for phase in theirs if phase.root not in covered]
     if losses:
@@ -52,6 +53,8 @@ def is_counterpart(pairing: Pairing, phase: Phase, b: int, most_edits: int) -> b
     root, theirs = pairing.mine.nodes[phase.root], pairing.theirs.nodes[b]
     expression = pairing.mine.expression(phase.root)
     first, *others = pairing.aligner.edits(phase.root, b)
+    if is_layers_output(pairing.mine, phase.root) and is_layers_output(pairing.theirs, b) and most_edits:
+        return True
     if first.action not in ("match", "equivalent") or root.facts.get("output") != theirs.facts.get("output"):
         return False
     if not expression and root.kind != theirs.kind:
@@ -62,6 +65,13 @@ def is_counterpart(pairing: Pairing, phase: Phase, b: int, most_edits: int) -> b
     count = sum(bool(findings.from_edit(edit, is_evaluation=True)) for edit in changes)
     # One op that differs from one op is another question (argmax, softmax), not a slip.
     return count == 0 or (count <= most_edits and (len(expression) > 1 or most_edits > 1))
+
+
+def is_layers_output(blueprint: Blueprint, index: int) -> bool:
+    """A layer's `outputs`, with its activation if it has one."""
+    node = blueprint.nodes[index]
+    layer = blueprint.nodes[node.inputs[0]] if node.kind == "op" else node
+    return layer.facts.get("output") == "outputs" and layer.site.statement == node.site.statement
 
 
 def compare_loose_end(pairing: Pairing, phase: Phase, roots: list[int]) -> None:
@@ -94,10 +104,11 @@ def compare_layers(pairing: Pairing, phase: Phase, candidates: Iterable[int]) ->
 def blame_the_training_network(pairing: Pairing, phase: Phase, first_new: int) -> None:
     """Dropout and batch statistics are both wrong when `net_train` stands for `net_test`, but it is one slip."""
     mine, new = pairing.mine, pairing.found[first_new:]
-    wrong_mode = [finding for finding in new if finding.kind == "dropout" or finding.fact == "is_train"]
     in_training = mine.beneath(*(phase.root for phase in mine.phases_of("training")))
     shared = [a for a in mine.frontier(phase.root) if a in in_training and mine.nodes[a].kind == "layer"]
-    if wrong_mode and shared:
+    nodes = {id(mine.nodes[index]) for index in mine.beneath(*shared)}
+    wrong_mode = [one for one in new if (one.kind == "dropout" or one.fact == "is_train") and id(one.nodes[0]) in nodes]
+    if wrong_mode:
         users = [node.site for node in mine.expression(phase.root) if shared[0] in node.inputs]
         site = users[0] if users and phase.root not in in_training else phase.site
         finding = Finding("mode", "", "", "training", "evaluation", place_of(site), wrong_mode[0].reference_place)

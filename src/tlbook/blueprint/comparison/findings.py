@@ -115,6 +115,15 @@ def from_edit(edit: Edit, is_evaluation: bool) -> list[Finding]:
     return []
 
 
+def is_off_in_reference(finding: Finding) -> bool:
+    return finding.fact == "keep" and finding.reference == 1
+
+
+def is_a_shape(finding: Finding) -> bool:
+    """A constant that was computed from a tensor's shape, and not typed."""
+    return finding.subject == "constant" and finding.is_derived and isinstance(finding.yours, list)
+
+
 def is_swap(first: Finding, second: Finding) -> bool:
     """One node is missing here and extra there, or two layers have each other's settings."""
     if (first.kind, second.kind) == ("extra", "missing"):
@@ -127,6 +136,10 @@ def is_swap(first: Finding, second: Finding) -> bool:
 
 def one_for_each_slip(findings: list[Finding]) -> list[Finding]:
     findings = [finding for finding in findings if not finding.is_derived] or findings[-1:]
+    if any(one.kind in ("extra", "missing") and one.nodes and one.nodes[0].kind == "layer" for one in findings):
+        findings = [
+            one for one in findings if not (one.subject == "Add" and one.kind in ("extra", "missing"))
+        ]  # its penalty
     for first, second in [(first, second) for first in findings for second in findings if is_swap(first, second)]:
         if first in findings and second in findings:
             moved = first.nodes[0].type

@@ -1,6 +1,5 @@
 """A comparison in progress, and its result."""
 
-from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -42,6 +41,7 @@ class Pairing:
         edits = list(self.aligner.edits(a, b))
         matches = [edit for edit in edits if edit.action == "match" and edit.mine.type == edit.theirs.type]
         found = [finding for edit in edits for finding in findings.from_edit(edit, is_evaluation)]
+        found = [one for one in found if not (is_evaluation and findings.is_a_shape(one))]  # batches differ there
         for edit in filter(self.broadcasts_differently, matches):
             mine, theirs = edit.mine, edit.theirs
             places = place_of(mine.site), place_of(theirs.site)
@@ -51,12 +51,17 @@ class Pairing:
         return found
 
     def withdraw_unproven(self, found: list[Finding]) -> None:
-        """What never ran was never probed. There, several edits to one line's formula may be another spelling."""
+        """Takes back, for something that never ran, the findings that only running it could prove."""
+        # Nothing has been fed that could turn a dropout off.
+        unproven = [one for one in found if findings.is_off_in_reference(one) or findings.is_a_shape(one)]
+        # It was probed with a made-up batch size, so several edits to one formula may be a spelling.
         in_formulas = [one for one in found if one.nodes and one.nodes[0].is_computed and not one.nodes[0].label]
-        for place, edits in Counter(finding.place for finding in in_formulas).items():
-            if edits > 1:
-                self.found[:] = [one for one in self.found if one not in in_formulas or one.place != place]
+        for place in {finding.place for finding in in_formulas if finding.kind in findings.REWIRING}:
+            edits = [one for one in in_formulas if one.place == place]
+            if len({repr((one.yours, one.reference)) for one in edits}) > 1:
+                unproven += edits
                 self.result.unreached.append(Remark("diff.unproven", place))
+        self.found[:] = [one for one in self.found if one not in unproven]
 
     def broadcasts_differently(self, edit: Edit) -> bool:
         """The same op on operands of the same sizes, with a result of another size: [n, 1] - [n] is [n, n]."""

@@ -1,7 +1,7 @@
 """Compares each optimizer with its loss and network, what it is fed, and for how long it runs."""
 
 from tlbook.blueprint.comparison import blame, facts
-from tlbook.blueprint.comparison.findings import Finding, Place, place_of
+from tlbook.blueprint.comparison.findings import Finding, Place, is_off_in_reference, place_of
 from tlbook.blueprint.comparison.pairing import UNMATCHED_PHASE_COST, Pairing, Remark
 from tlbook.blueprint.model import Blueprint, Count, Phase
 
@@ -19,9 +19,11 @@ def compare(pairing: Pairing) -> None:
     for a, b in step.pairs:
         result.distance += pairing.aligner.cost(a, b)
         found = pairing.take(a, b)
-        add_loss_ratio(pairing, a, b, found)
         if mine[a].kind == "unrun":
             pairing.withdraw_unproven(found)
+        else:
+            add_loss_ratio(pairing, a, b, found)
+            blame_the_feed(found, mine[a], theirs[b], pairing.theirs)
         compare_feeding(pairing, mine[a], theirs[b])
     result.distance += UNMATCHED_PHASE_COST * (len(step.extra_terms) + len(step.missing_terms))
 
@@ -36,6 +38,14 @@ def compare(pairing: Pairing) -> None:
         if theirs[b].kind != "unrun":
             result.unreached.append(Remark("diff.no_optimizer", None, place_of(pairing.theirs.nodes[b].site)))
     compare_counts(pairing)
+
+
+def blame_the_feed(found: list[Finding], mine: Phase, theirs: Phase, reference: Blueprint) -> None:
+    """Where the reference's feed turns a dropout off, as in pretraining, the layer itself is not at fault."""
+    if any(node.is_idle and node.site.line == theirs.site.line for node in reference.nodes):
+        for finding in filter(is_off_in_reference, found):
+            finding.clue = blame.named(mine.site, "all_drop")
+            finding.place = place_of(mine.site, finding.clue)
 
 
 def add_loss_ratio(pairing: Pairing, a: int, b: int, found: list[Finding]) -> None:

@@ -1,5 +1,7 @@
 """Compares which weights are updated, penalised, or used without ever having been trained."""
 
+import itertools
+
 from tlbook.blueprint.comparison import blame
 from tlbook.blueprint.comparison.align import Edit
 from tlbook.blueprint.comparison.findings import REWIRING, Finding, place_of
@@ -10,8 +12,9 @@ from tlbook.blueprint.model import Node
 def compare(pairing: Pairing) -> None:
     counterpart: dict[str, str] = {}  # their variable for each of mine; training's pairing wins
     for edit in reversed(pairing.matches):
+        pairs = itertools.product(edit.mine.variables, edit.theirs.variables)
         if edit.mine.kind in ("layer", "variable"):
-            counterpart |= zip(edit.mine.variables, edit.theirs.variables, strict=False)
+            counterpart |= {a: b for a, b in pairs if edit.mine.kind == "variable" or role(a) == role(b)}
 
     for edit in pairing.matches:
         if edit.mine.kind == "optimizer":
@@ -22,6 +25,11 @@ def compare(pairing: Pairing) -> None:
         compare_sets(pairing, "penalised", penalised, counterpart, odd[-1].my_consumer, odd[-1].their_consumer)
     if not pairing.result.unreached and not any(finding.kind == "updates" for finding in pairing.found):
         find_untrained_layer(pairing)
+
+
+def role(variable: str) -> str:
+    """`W` or `b`: the part of its name that TensorLayer chose."""
+    return variable.rpartition("/")[2].partition(" ")[0]
 
 
 def compare_sets(

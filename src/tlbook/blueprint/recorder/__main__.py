@@ -49,7 +49,7 @@ def problem(kind: str, message: str, place: tuple[str, int] | None, error: str =
 def finish(*problems: Problem) -> NoReturn:
     """Leaves at once, whatever threads and processes the script has started."""
     finishing.acquire()
-    blueprint = recording.finish()
+    blueprint = recording.finish(is_cut_short=bool(problems))
     blueprint.problems = [Problem("typo", typo.message, typo.line) for typo in found_typos] + list(problems)
     Path(job["output"]).write_text(json.dumps(blueprint.to_json()), encoding="utf-8")
     for child in psutil.Process().children(recursive=True):

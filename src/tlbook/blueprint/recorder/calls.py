@@ -45,6 +45,7 @@ site_of: dict[tf.Operation, Site] = {}
 call_of: dict[tf.Operation, Call] = {}  # for ops that are compared as a call, by its arguments
 label_of: dict[tf.Operation, str] = {}  # for the ops of a layer without weights, which are compared as ops
 loss_of: dict[tf.Tensor, tf.Tensor] = {}  # by gradient
+optimizer_ops: set[tf.Operation] = set()  # gradients, slots and updates
 update_of: dict[tf.Operation, Update] = {}
 declared_keeps: dict[tf.Tensor, float] = {}  # every layer's all_drop
 running: list[Call | None] = []  # innermost last; None while a layer's activation is being built
@@ -99,12 +100,14 @@ def note_op(op: tf.Operation) -> None:
     if running and running[-1]:
         running[-1].ops.append(op)
         site_of[op] = running[-1].site
+        if running[-1].kind == "optimizer":
+            optimizer_ops.add(op)
     else:
         site_of[op] = sites.here()
 
 
 def watch_layer(layer_class: type) -> None:
-    create = inspect.unwrap(layer_class.__init__)  # type: ignore[misc]
+    create = layer_class.__init__  # type: ignore[misc]
 
     @functools.wraps(create)
     def create_watched(layer: Any, *args: Any, **kwargs: Any) -> None:

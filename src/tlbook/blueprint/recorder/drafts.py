@@ -28,6 +28,7 @@ class Draft:
     node: Node
     tensor: Any = None  # None for an optimizer, and for a call that prepares data
     inputs: list["Draft"] = field(default_factory=list)
+    can_be_probed: bool = True
 
 
 class Drafter:
@@ -52,11 +53,17 @@ class Drafter:
             return self.layer(call, tensor) if call.kind == "layer" else self.function(call, tensor)
         if tensor in self.feed or op.type == "Placeholder":
             return self.fed(tensor)
+        if op.type == "Reshape" and op in calls.label_of:  # kept for its line, which may follow a missing layer
+            return Draft(Node("op", op.type, site, label=calls.label_of[op]), tensor, [self.draft(op.inputs[0])])
+        if op.type == "Reshape" and op.inputs[0].op.type == "DecodeRaw":  # here it says what the bytes are
+            return self.operation(tensor, site)
         if op.type in TRANSPARENT | {"PlaceholderWithDefault"} or (op.type == "StopGradient" and not has_variables(op)):
             return self.draft(op.inputs[tensor.value_index])
         if self.is_constant(op):
             value = {"ZerosLike": 0, "OnesLike": 1}.get(op.type, variables.with_draw(tensor, 0))
             return Draft(Node("constant", "constant", site, {"value": variables.summary(value)}), tensor)
+        if op.type.startswith("QueueDequeue"):
+            return self.queue(tensor, site)
         if op.type == "NextIteration" or (op.op_def.is_stateful and not op.type.startswith("Assign")):
             return Draft(Node("random", op.type, site), tensor)
         return self.operation(tensor, site)
@@ -88,6 +95,18 @@ class Drafter:
         if node.type == "Add":  # (a + b) + c is a + (b + c)
             inputs = [term for one in inputs for term in (one.inputs if one.node.type == "Add" else [one])]
         return Draft(node, tensor, inputs)
+
+    def queue(self, tensor: tf.Tensor, site: Site) -> Draft:
+        """What comes out is what was put in. That runs in other threads, out of a probe's reach."""
+        handle, *count = tensor.op.inputs
+        puts = [op for op in handle.consumers() if op.type.startswith("QueueEnqueue")]
+        pipeline = Drafter({}, site, self.is_training)
+        inputs = [pipeline.draft(op.inputs[1 + tensor.value_index]) for op in puts[:1]]
+        for draft in pipeline.drafts.values():
+            draft.can_be_probed = False
+        mixing = handle.op.get_attr("min_after_dequeue") if "Shuffle" in handle.op.type else None
+        facts = {"min_after_dequeue": mixing} | ({"batch_size": self.number(count[0])} if count else {})
+        return Draft(Node("call", "queue", site, facts), tensor, inputs)
 
     def fed(self, tensor: tf.Tensor) -> Draft:
         value = self.feed.get(tensor)

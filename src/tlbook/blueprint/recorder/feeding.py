@@ -13,7 +13,7 @@ import tensorflow as tf
 import tensorlayer as tl
 
 from tlbook.blueprint.model import Node, Site
-from tlbook.blueprint.recorder import calls, sites
+from tlbook.blueprint.recorder import calls, shortening, sites
 
 # Augmentation and returns are part of the computation; batches and text can be prepared by hand just as well.
 PREPARERS = {"prepro": tl.prepro, "rein": tl.rein, "iterate": tl.iterate, "nlp": tl.nlp}
@@ -22,7 +22,7 @@ PARTS = {6: ("training", "validation", "test"), 4: ("training", "test")}
 EXTRA_WORDS = 100_000  # the sample has to fill any vocabulary of the book's, or sizes would shrink to fit it
 
 latest_calls: dict[str, Node] = {}
-calls_for_training: dict[str, Node] = {}  # those made once there was an optimizer; earlier ones may be demonstrations
+calls_for_training: dict[str, Node] = {}  # those in a loop after the optimizer; not demonstrations
 part_of: dict[bytes, str] = {}
 
 
@@ -53,7 +53,7 @@ def watched_preparer(function: Callable[..., Any], label: str) -> Callable[..., 
             is_nested = sys._getframe(1).f_code.co_name in function.__globals__.get("__all__", ())
             if not is_nested and (label not in latest_calls or latest_calls[label].facts != facts):
                 latest_calls[label] = Node("call", label, sites.here(), facts)
-                if calls.update_of:
+                if calls.update_of and shortening.active:
                     calls_for_training[label] = latest_calls[label]
         return function(*args, **kwargs)
 

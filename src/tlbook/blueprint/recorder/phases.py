@@ -123,8 +123,7 @@ class Recording:
         self.add_phase("evaluation", session, draft, with_batch_size(feed, self.training_batch_size))
 
     def add_phase(self, kind: str, session: Any, draft: Draft, feed: dict[tf.Tensor, Any]) -> Phase:
-        if session:
-            probes.probe(session, draft, feed)
+        probes.probe(session, draft, feed)
         site = sites.here(with_loop=kind == "training") if session else draft.node.site
         phase = Phase(kind, self.add(draft, {}), site)
         if draft.node.kind == "optimizer":
@@ -146,13 +145,13 @@ class Recording:
                 self.blueprint.nodes.append(node)
         return added[draft]
 
-    def finish(self) -> Blueprint:
+    def finish(self, is_cut_short: bool) -> Blueprint:
         self.note_rhythm()
         drafter = Drafter({}, Site(), is_training=True)
         for op, update in calls.update_of.items():
             if op not in self.training_phases:
                 self.add_phase("unrun", None, drafter.optimizer(update, {}), {})
-        if not calls.update_of:  # a half-typed file ends with a layer or a loss
+        if is_cut_short or not calls.update_of:  # a half-typed file ends with a layer or a loss
             for tensor in loose_ends(self.executed):
                 self.add_phase("unrun", None, drafter.draft(tensor), {})
         self.blueprint.counts = list(shortening.counts.values())
@@ -187,8 +186,8 @@ def with_batch_size(feed: dict[tf.Tensor, Any], size: int | None) -> dict[tf.Ten
 
 def loose_ends(executed: set[tf.Operation]) -> list[tf.Tensor]:
     """What was built and neither used nor run."""
-    ends = [op for op in calls.site_of if op not in executed and op.outputs and not is_read(op)]
-    ends = [op for op in ends if op.inputs or op.type == "Placeholder"]
+    ends = [op for op in calls.site_of if op not in executed and op not in calls.optimizer_ops]
+    ends = [op for op in ends if op.outputs and not is_read(op) and (op.inputs or op.type == "Placeholder")]
     tensors = [op.outputs[0] for op in ends if not any(output.consumers() for output in op.outputs)]
     return [tensor for tensor in tensors if not graphs.updated_variables([tensor.op]) and tensor.dtype != tf.string]
 

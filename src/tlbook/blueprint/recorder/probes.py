@@ -4,6 +4,7 @@ Two expressions that give the same numbers are the same, however they are spelt:
 `reduce_sum(x) / n`, or `square(a - b)` and `(b - a) ** 2`. It also tells how much smaller a wrong loss is.
 """
 
+import math
 import zlib
 from collections import Counter, defaultdict
 from typing import Any
@@ -16,6 +17,8 @@ from tlbook.blueprint.recorder.drafts import Draft
 from tlbook.bridge import graphs, sessions
 from tlbook.bridge.namespace import v1
 
+PERIOD = 100_003  # a large tensor repeats its values; a prime, so that its rows do not
+GOLDEN_RATIO = 0.618033988749895
 AS_WRITTEN = v1.ConfigProto()  # the graph optimizer fuses ops away, even ones that are fetched
 AS_WRITTEN.graph_options.rewrite_options.disable_meta_optimizer = True
 
@@ -32,19 +35,18 @@ def by_distance(root: Draft) -> list[Draft]:
 
 def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
     """Fills in sizes, digests, and the constants that come from shapes. A graph that cannot run is left without."""
-    drafts = [draft for draft in by_distance(root) if draft.tensor is not None and not follows_a_gradient(draft)]
+    drafts = [draft for draft in by_distance(root) if draft.tensor is not None and draft.can_be_probed]
+    drafts = [draft for draft in drafts if not follows_a_gradient(draft)]
     computed = [draft for draft in drafts if draft.node.is_computed and can_be_run(draft)]
     sources = [draft for draft in drafts if not draft.node.is_computed]
     try:
-        unknown = [draft.tensor for draft in sources if not draft.tensor.shape.is_fully_defined()]
-        real = dict(zip(unknown, sessions.tensorflow_run(session, unknown, feed), strict=True))
-        shapes = {d: np.shape(real[d.tensor]) if d.tensor in real else d.tensor.shape.as_list() for d in sources}
+        shapes = shapes_of(sources, session, feed)
         for draft, shape in shapes.items():
             draft.node.size = int(np.prod(shape))
         if not computed:
             return
         probes = {draft.tensor: values(draft, shapes[draft], seed) for draft, seed in seeds(sources, computed).items()}
-        with v1.Session(graph=session.graph, config=AS_WRITTEN) as unoptimised:
+        with v1.Session(graph=computed[0].tensor.graph, config=AS_WRITTEN) as unoptimised:
             results = sessions.tensorflow_run(unoptimised, [draft.tensor for draft in computed], feed | probes)
     except (tf.errors.OpError, ValueError, TypeError):
         return
@@ -53,8 +55,18 @@ def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
         if draft.node.kind == "constant":
             draft.node.facts["value"] = variables.summary(result)
         elif np.asarray(result).dtype.kind in "biuf" and np.isfinite(flat := np.ravel(result).astype(float)).all():
-            pattern = np.random.RandomState(0).uniform(0.5, 1.5, flat.size)
+            pattern = 0.5 + np.arange(flat.size) * GOLDEN_RATIO % 1  # tells a permutation from the original
             draft.node.digest = [float(f"{total:.7g}") for total in (flat @ pattern, np.abs(flat) @ pattern)]
+
+
+def shapes_of(sources: list[Draft], session: Any, feed: dict[tf.Tensor, Any]) -> dict[Draft, Any]:
+    """As they are in this run; or, for what never ran, with a made-up batch size."""
+    unknown = [draft.tensor for draft in sources if session and not draft.tensor.shape.is_fully_defined()]
+    real = dict(zip(unknown, sessions.tensorflow_run(session, unknown, feed), strict=True)) if unknown else {}
+    declared = {
+        draft: [size or 2 for size in draft.tensor.shape.as_list()] for draft in sources if draft.tensor not in real
+    }
+    return {draft: declared[draft] if draft in declared else np.shape(real[draft.tensor]) for draft in sources}
 
 
 def follows_a_gradient(draft: Draft) -> bool:
@@ -95,4 +107,4 @@ def values(draft: Draft, shape: Any, seed: int) -> np.ndarray:
         return random.randint(2, size=shape)  # valid as labels and as ids
     if draft.node.kind == "input":
         return random.uniform(0.05, 0.95, shape)  # valid as pixels and as probabilities
-    return random.normal(0, 3, shape)
+    return np.resize(random.normal(0, 3, min(math.prod(shape), PERIOD)).astype(np.float32), shape)

@@ -11,6 +11,7 @@ from tlbook.blueprint.model import Count
 from tlbook.blueprint.recorder import calls, sites
 from tlbook.blueprint.recorder.outline import outline_of
 from tlbook.bridge import loops
+from tlbook.bridge.readers_code import readers_frames
 
 TRAINING_TURNS = 2
 EVALUATION_TURNS = 30  # enough for a whole pass over a sample; 2 when the loop is entered again
@@ -91,7 +92,8 @@ def note_length(items: Iterable[Any], position: Any) -> None:
         length = getattr(test.comparators[0], "value", None)
         length = length if isinstance(length, int) else sites.value_of(test.comparators[0], place.frame)
     if place and isinstance(length, int | float):
-        counts.setdefault((position, place.frame.f_lineno), Count("length", length, sites.here()))
+        stack = tuple(frame.f_lineno for frame in readers_frames(place.frame))
+        counts.setdefault((position, stack), Count("length", length, sites.here()))
 
 
 def is_due(outcome: bool, interval: Any) -> bool:

@@ -1,0 +1,104 @@
+# %% [markdown]
+# # 堆栈式去噪自编码器 / A stacked denoising autoencoder
+#
+# 先不用标签，把每个隐层当作自编码器逐层预训练；再用标签微调整个网络。
+#
+# First pretrain each hidden layer as an autoencoder, without labels. Then fine-tune the whole network with them.
+
+# %% tags=["setup"]
+# 书中没有：让 2018 年的代码在今天运行。Not in the book: makes the code of 2018 run today.
+import tlbook
+
+tlbook.setup()
+
+# %%
+import tensorflow as tf
+import tensorlayer as tl
+
+from tlbook.lessons.checkpoints import Checkpoint
+from tlbook.lessons.evaluation import mean_over
+from tlbook.lessons.pictures import show_weights
+
+# %% tags=["parameters"]
+activation = "relu"  # or sigmoid
+learning_rate = 0.0001
+batch_size = 128
+n_pretrain_epoch = 100
+n_epoch = 200
+print_freq = 10
+
+# %%
+X_train, y_train, X_val, y_val, X_test, y_test = tl.files.load_mnist_dataset(shape=(-1, 784))
+x = tf.placeholder(tf.float32, shape=[None, 784], name="x")
+y_ = tf.placeholder(tf.int64, shape=[None], name="y_")
+encode, decode = (tf.nn.sigmoid, tf.nn.sigmoid) if activation == "sigmoid" else (tf.nn.relu, tf.nn.softplus)
+
+# %%
+inputs = tl.layers.InputLayer(x, name="input")
+net = tl.layers.DropoutLayer(inputs, keep=0.5, name="denoising1")
+net = tl.layers.DropoutLayer(net, keep=0.8, name="drop1")
+net = tl.layers.DenseLayer(net, n_units=800, act=encode, name=f"{activation}1")
+recon_layer1 = tl.layers.ReconLayer(net, x_recon=x, n_units=784, act=decode, name="recon_layer1")
+
+# %% [markdown]
+# 第二层要从带噪声的输入重建第一层的**干净**输出，所以用同一组权重再算一遍不带噪声的第一层。
+#
+# The second layer has to rebuild the first layer's **clean** output from a noisy one. So the first layer is
+# computed again, with the same weights and no noise.
+
+# %%
+with tf.variable_scope(tf.get_variable_scope(), reuse=True):
+    clean = tl.layers.DenseLayer(inputs, n_units=800, act=encode, name=f"{activation}1")  # erratum stacked-denoising
+net = tl.layers.DropoutLayer(net, keep=0.5, name="drop2")
+net = tl.layers.DenseLayer(net, n_units=800, act=encode, name=f"{activation}2")
+recon_layer2 = tl.layers.ReconLayer(net, x_recon=clean.outputs, n_units=800, act=decode, name="recon_layer2")
+net = tl.layers.DropoutLayer(net, keep=0.5, name="drop3")
+net = tl.layers.DenseLayer(net, n_units=10, act=tf.identity, name="output")
+
+# %%
+cost = tl.cost.cross_entropy(net.outputs, y_, name="cost")
+acc = tf.reduce_mean(tf.cast(tf.equal(tf.argmax(net.outputs, 1), y_), tf.float32))
+train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost, var_list=net.all_params)
+sess = tf.InteractiveSession()
+tl.layers.initialize_global_variables(sess)
+checkpoint = Checkpoint(sess, may_change=["n_epoch", "print_freq"])
+
+# %% [markdown]
+# 预训练时只打开 `denoising1`；微调时正好相反，关掉它，打开其余的 Dropout。
+#
+# Pretraining has only `denoising1` on. Fine-tuning is the reverse: that is off, and the other dropouts are on.
+
+# %%
+noise = tl.layers.set_keep["denoising1"]
+no_dropout = tl.utils.dict_to_one(net.all_drop)
+only_noise = {**no_dropout, noise: net.all_drop[noise]}
+all_but_noise = {**net.all_drop, noise: 1}
+
+
+# %%
+def pretrain(head: tl.layers.ReconLayer) -> None:
+    for epoch in checkpoint.epochs(n_pretrain_epoch, stage=head.name):
+        for X_batch, _ in tl.iterate.minibatches(X_train, X_train, batch_size, shuffle=True):
+            sess.run(head.train_op, feed_dict={x: X_batch, **only_noise})
+        if epoch == 1 or epoch % print_freq == 0:
+            [loss] = mean_over(sess, [head.cost], {x: X_val}, no_dropout)
+            print(f"{head.name}, epoch {epoch} of {n_pretrain_epoch}: validation loss {loss:.3f}")
+
+
+pretrain(recon_layer1)
+pretrain(recon_layer2)
+
+# %%
+for epoch in checkpoint.epochs(n_epoch):
+    for X_batch, y_batch in tl.iterate.minibatches(X_train, y_train, batch_size, shuffle=True):
+        sess.run(train_op, feed_dict={x: X_batch, y_: y_batch, **all_but_noise})
+    if epoch == 1 or epoch % print_freq == 0:
+        val_loss, val_accuracy = mean_over(
+            sess, [cost, acc], {x: X_val, y_: y_val}, no_dropout
+        )  # erratum partial-batch
+        print(f"Epoch {epoch} of {n_epoch}: validation loss {val_loss:.4f}, accuracy {val_accuracy:.4f}")
+
+# %%
+test_loss, test_accuracy = mean_over(sess, [cost, acc], {x: X_test, y_: y_test}, no_dropout)
+tl.files.save_npz(net.all_params, name="model.npz", sess=sess)
+show_weights("weights", sess.run(net.all_params[0]))
