@@ -41,6 +41,25 @@ def test_every_form_of_import_works(tf):
         import tensorflow.contrib.nothing  # noqa: F401
 
 
+def test_keras_layers_join_a_tensorlayer_network(tf, tl):
+    from keras.layers import Dense
+
+    net = tl.layers.LambdaLayer(tl.layers.InputLayer(tf.ones([1, 3])), lambda x: Dense(2, kernel_initializer="ones")(x))
+    sess = tf.Session()
+    sess.run(tf.global_variables_initializer())
+    assert sess.run(net.outputs).tolist() == [[3, 3]]
+
+
+def test_a_stacked_bidirectional_layer_reads_both_directions(tf, tl):
+    words = tf.placeholder(tf.float32, [1, 3, 2])
+    net = tl.layers.BiDynamicRNNLayer(tl.layers.InputLayer(words), tf.contrib.rnn.BasicLSTMCell, n_hidden=4, n_layer=2)
+    sess = tf.Session()
+    sess.run(tf.global_variables_initializer())
+    first, second = (sess.run(net.outputs, {words: [[[1, 1], [1, 1], [1, last]]]}) for last in (1, 5))
+    assert first.shape == (1, 3, 8)
+    assert (first[0, 0] != second[0, 0]).all()  # even the forward half, through the layer beneath
+
+
 def test_the_spellings_of_tensorlayer_1_7(tf, tl):
     net = tl.layers.InputLayer(tf.placeholder(tf.float32, [None, 4]))
     net = tl.layers.DenseLayer(layer=tl.layers.DropoutLayer(layer=net, name="drop"), n_units=3)

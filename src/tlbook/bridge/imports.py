@@ -1,4 +1,4 @@
-"""Gives `import tensorflow` its 2018 meaning, for the reader's code and TensorLayer only.
+"""Gives `import tensorflow` and `import keras` their 2018 meaning, for the reader's code and TensorLayer only.
 
 Replacing sys.modules["tensorflow"] for everyone would break Keras, so the answer depends on who asks.
 """
@@ -27,8 +27,10 @@ def book_import(
     name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
 ) -> Any:
     top, *below = name.split(".")
-    if top != "tensorflow" or level or not globals or not speaks_2018(globals):
+    if top not in ("tensorflow", "keras") or level or not globals or not speaks_2018(globals):
         return python_import(name, globals, locals, fromlist, level)
+    if top == "keras":  # Keras 3 cannot build a TensorFlow 1 graph
+        return python_import(f"tf_{name}", globals, locals, fromlist, level)
     module: Any = tensorflow1
     if below[:1] in (["python"], ["core"], ["compat"]):  # these are still real packages
         module = python_import(name, globals, locals, fromlist, level)

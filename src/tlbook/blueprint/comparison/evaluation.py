@@ -40,8 +40,18 @@ def compare(pairing: Pairing) -> None:
         if pairing.mine.nodes[phase.root].kind != "optimizer":
             compare_loose_end(pairing, phase, losses + [b for b in ends if is_layers_output(pairing.theirs, b)])
 
-    missing = [phase for phase in theirs if phase.root not in covered]
-    if losses:
+    note_what_is_missing(pairing, [phase for phase in theirs if phase.root not in covered])
+
+
+def note_what_is_missing(pairing: Pairing, missing: list[Phase]) -> None:
+    """Of a reference that trains, any evaluation will do; of one that runs nothing, every layer has to be there."""
+    mine, theirs = pairing.mine.phases_of("evaluation"), pairing.theirs.phases_of("evaluation")
+    if all(phase.kind == "unrun" for phase in pairing.theirs.phases):
+        built = {id(edit.theirs) for edit in pairing.matches}
+        absent = [node for node in pairing.theirs.nodes if not node.is_computed and id(node) not in built]
+        pairing.result.distance += len(absent)
+        pairing.result.unreached += [Remark("diff.not_built", None, place_of(node.site)) for node in absent[:1]]
+    if pairing.theirs.phases_of("training"):
         evaluates = any(runs_a_network(pairing.mine, phase) for phase in mine)
         missing = [] if evaluates else [phase for phase in theirs if runs_a_network(pairing.theirs, phase)][:1]
     pairing.result.distance += len(missing)

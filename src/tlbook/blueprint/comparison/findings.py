@@ -46,6 +46,8 @@ def value_finding(kind: str, mine: Node, theirs: Node, fact: str, yours: Any, re
     typed = [(clue, yours, reference)] + ([] if isinstance(yours, list) else [(their_clue, reference, yours)])
     is_typed = any(one and any(blame.gives(one, part) for part in blame.changed_parts(*pair)) for one, *pair in typed)
     is_derived = kind != "type" and not is_typed and (clue is None or fact.endswith("shape"))
+    if isinstance(yours, bool) and facts.is_number(reference):  # a flag in the wrong position: the call is at fault
+        clue = None
     places = place_of(mine.site, clue, fact), place_of(theirs.site, their_clue, fact)
     return Finding(kind, theirs.type, fact, yours, reference, *places, clue, is_derived, nodes=[mine])
 
@@ -126,6 +128,8 @@ def is_a_shape(finding: Finding) -> bool:
 
 def is_swap(first: Finding, second: Finding) -> bool:
     """One node is missing here and extra there, or two layers have each other's settings."""
+    if not first.nodes:  # an optimizer or a data call, which has no place in the order
+        return False
     if (first.kind, second.kind) == ("extra", "missing"):
         extra, missing = first.nodes[0], second.nodes[0]
         is_alike = extra.type == missing.type and extra.facts.get("keep") == missing.facts.get("keep")

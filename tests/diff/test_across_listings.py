@@ -1,0 +1,21 @@
+"""Every stored blueprint against every other: the pairs that finding the closest listing has to get through."""
+
+import pytest
+
+from tlbook import catalog
+from tlbook.blueprint import diff, report, stored
+from tlbook.blueprint.record import Job
+
+
+@pytest.mark.parametrize("listing", catalog.listings(), ids=lambda listing: listing.id)
+def test_a_listing_is_closest_to_itself_and_the_same_as_no_other_chapter(listing):
+    variant, mine = list(stored.of_listing(listing).items())[-1]
+    closest = diff.with_closest(Job(listing.path), mine, [])
+    assert (closest.reference.name, closest.reference.variant, closest.status) == (listing.id, variant, diff.SAME)
+    for other in catalog.listings():
+        theirs = stored.of_listing(other)[""]
+        outcome = diff.Outcome(
+            listing.path, mine, diff.Reference(other.id, other.path, theirs), diff.compare(mine, theirs)
+        )
+        assert report.as_text(outcome)
+        assert outcome.status != diff.SAME or other.id[:4] == listing.id[:4], other.id
