@@ -9,8 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from tlbook import catalog
+from tlbook.blueprint import stored
 from tlbook.cli import main
-from tlbook.upstream import drift, pins
+from tlbook.upstream import check, drift, pins
 
 LISTING = catalog.find("ch01/linear_regression")
 CODE = LISTING.path.read_text(encoding="utf-8")
@@ -73,6 +74,15 @@ def test_a_changed_hyperparameter_fails_against_the_authors_recording(old, new, 
     status, output = upstream(copy)
     assert (status, signature in output) == (1, True)
     assert "DIFFERS" in (tmp_path / "reports/upstream.md").read_text(encoding="utf-8")
+
+
+def test_an_example_that_crashes_is_still_compared_as_far_as_it_got():
+    reuse = catalog.find("ch05/reuse_embeddings")
+    mine = stored.of_listing(reuse)[""]
+    theirs = stored.read(stored.path_of(reuse, check.SUFFIX), check.origin(reuse))[""]
+    assert list(check.differences(mine, theirs)) == ["upstream crash KeyError"]
+    next(node for node in mine.nodes if node.kind == "layer").facts["embedding_size"] = 64
+    assert "fact EmbeddingInputlayer embedding_size: 64 / 128" in check.differences(mine, theirs)
 
 
 def test_recording_then_accepting_a_difference_then_losing_it(authors, tmp_path):

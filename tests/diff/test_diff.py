@@ -86,6 +86,7 @@ def test_a_class_of_readers(tmp_path):
         "dropout_on": ("tl.utils.dict_to_one(net.all_drop)", "net.all_drop"),
         "dropout_off": ("feed.update(net.all_drop)", "feed.update(tl.utils.dict_to_one(net.all_drop))"),
         "validation_set": ("minibatches(images, labels", "minibatches(val_images, val_labels"),
+        "decay": ("(1e-4)", "(tf.train.exponential_decay(1e-4, tf.Variable(0), 100, 0.9, staircase=True))"),
         "frozen_layer": ("compute_gradients(loss)", "compute_gradients(loss, net.all_params[2:])"),
     }
     for name, (old, new) in slips.items():
@@ -102,6 +103,7 @@ def test_a_class_of_readers(tmp_path):
         "dropout_on": [27],
         "dropout_off": [23],
         "validation_set": [21],
+        "decay": [16],
         "frozen_layer": [17],
     }
     assert by_name["right"]["verdict"] == "same"

@@ -16,7 +16,8 @@ EXACT = 0.1  # less than any edit costs
 
 def compare(pairing: Pairing) -> None:
     mine, theirs = pairing.mine.phases_of("evaluation"), pairing.theirs.phases_of("evaluation")
-    roots = [phase.root for phase in theirs]
+    # A reference that runs nothing has still built something to compare with.
+    roots = [phase.root for phase in (pairing.theirs.phases if runs_nothing(pairing.theirs) else theirs)]
     losses = [pairing.theirs.loss_beneath(phase.root) for phase in pairing.theirs.phases_of("training")]
     exact = {b for b in roots for phase in mine if pairing.aligner.cost(phase.root, b) < EXACT}
     covered = set(exact)
@@ -46,7 +47,7 @@ def compare(pairing: Pairing) -> None:
 def note_what_is_missing(pairing: Pairing, missing: list[Phase]) -> None:
     """Of a reference that trains, any evaluation will do; of one that runs nothing, every layer has to be there."""
     mine, theirs = pairing.mine.phases_of("evaluation"), pairing.theirs.phases_of("evaluation")
-    if all(phase.kind == "unrun" for phase in pairing.theirs.phases):
+    if runs_nothing(pairing.theirs):
         built = {id(edit.theirs) for edit in pairing.matches}
         absent = [node for node in pairing.theirs.nodes if not node.is_computed and id(node) not in built]
         pairing.result.distance += len(absent)
@@ -123,6 +124,10 @@ def blame_the_training_network(pairing: Pairing, phase: Phase, first_new: int) -
         site = users[0] if users and phase.root not in in_training else phase.site
         finding = Finding("mode", "", "", "training", "evaluation", place_of(site), wrong_mode[0].reference_place)
         pairing.found[first_new:] = [one for one in new if one not in wrong_mode] + [finding]
+
+
+def runs_nothing(blueprint: Blueprint) -> bool:
+    return all(phase.kind == "unrun" for phase in blueprint.phases)
 
 
 def runs_a_network(blueprint: Blueprint, phase: Phase) -> bool:

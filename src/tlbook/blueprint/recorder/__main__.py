@@ -22,7 +22,15 @@ bridge.install()
 
 from tlbook.blueprint.recorder import calls, feeding, guards, phases, shortening, sites  # noqa: E402
 
-OWN_STEPS = ("drafts", "outline", "phases", "probes", "sites", "variables")  # an error there is not the script's
+OWN_STEPS = (
+    "drafts",
+    "outline",
+    "phases",
+    "probes",
+    "rates",
+    "sites",
+    "variables",
+)  # an error there is not the script's
 finishing = threading.Lock()
 
 

@@ -10,7 +10,7 @@ import tensorflow as tf
 from tensorflow.python.client.session import BaseSession
 
 from tlbook.blueprint.model import Blueprint, Node, Phase, Site
-from tlbook.blueprint.recorder import calls, feeding, probes, shortening, sites, variables
+from tlbook.blueprint.recorder import calls, feeding, probes, rates, shortening, sites, variables
 from tlbook.blueprint.recorder.drafts import Draft, Drafter, is_read
 from tlbook.blueprint.recorder.shortening import activity
 from tlbook.bridge import graphs, sessions
@@ -24,7 +24,6 @@ class Recording:
         self.seen: set[Any] = set()
         self.executed: set[tf.Operation] = set()
         self.changed: set[str] = set()
-        self.assignment_sites: dict[tf.Operation, Site] = {}
         self.training_phases: dict[tf.Operation, Phase] = {}
         self.steps: list[tf.Operation] = []
         self.last_batch: dict[tf.Tensor, Any] = {}
@@ -67,7 +66,7 @@ class Recording:
         for variable in graphs.updated_variables(executed - initializers):
             self.changed.add(variables.identifier(variable))
             if not variable.outputs[0].shape.ndims:  # perhaps a learning rate
-                self.assignment_sites[variable] = sites.here()
+                rates.assignment_sites[variable] = sites.here()
         return len(self.changed) > known
 
     def note_step(self, session: Any, op: tf.Operation, feed: dict[tf.Tensor, Any], is_new: bool) -> None:
@@ -75,45 +74,20 @@ class Recording:
         executed = graphs.ancestors([op])
         updates = [update for update in calls.update_of if update in executed]
         for update in updates:
-            settings = self.settings(session, calls.update_of[update], feed)
+            settings = rates.present_values(session, calls.update_of[update], feed)
             if update not in self.training_phases:
                 drafter = Drafter(feed, sites.here(), is_training=True)
                 draft = drafter.optimizer(calls.update_of[update], settings)
-                self.add_schedule(draft.node, calls.update_of[update], drafter.feed_site)
+                rates.add_origins(draft.node, calls.update_of[update], drafter.feed_site)
                 self.training_phases[update] = self.add_phase("training", session, draft, feed)
             self.steps.append(update)
-            self.note_rate(self.blueprint.nodes[self.training_phases[update].root], settings)
+            rates.extend_schedule(self.blueprint.nodes[self.training_phases[update].root], settings)
         if is_new and not updates:  # gradient descent by hand
             drafter = Drafter(feed, sites.here(), is_training=True)
             assignments = [one for one in sorted(executed, key=lambda one: one._id) if graphs.updated_variables([one])]
             by_hand = Draft(Node("optimizer", "by hand", calls.site_of[op]), None)
             by_hand.inputs = [drafter.draft(assignment.outputs[0]) for assignment in assignments]
             self.add_phase("training", session, by_hand, feed)
-
-    def settings(self, session: Any, update: calls.Update, feed: dict[tf.Tensor, Any]) -> dict[str, Any]:
-        """The present values of those of an optimizer's settings that are tensors."""
-        tensors = {name: value for name, value in update.optimizer.arguments.items() if tf.is_tensor(value)}
-        activity.has_schedule |= bool(tensors)
-        values = sessions.tensorflow_run(session, tensors, feed) if tensors else {}
-        return {name: variables.summary(value) for name, value in values.items()}
-
-    def add_schedule(self, node: Node, update: calls.Update, feed_site: Site) -> None:
-        """A rate that is a tensor was typed where that is built, assigned or fed."""
-        ops = graphs.ancestors(value.op for value in update.optimizer.arguments.values() if tf.is_tensor(value))
-        ordered = sorted(ops, key=lambda op: op._id)
-        places = [self.assignment_sites.get(op) or calls.site_of[op] for op in ordered]
-        places += [feed_site for op in ordered if op.type == "Placeholder"]
-        clues = dict.fromkeys(clue for site in [node.site, *places] for clue in site.clues)
-        node.site = dataclasses.replace(node.site, clues=tuple(clues))
-        if constants := [variables.summary(op.get_attr("value").float_val) for op in ordered if op.type == "Const"]:
-            node.facts["rate_formula"] = sorted(number for number in constants if isinstance(number, float))
-
-    def note_rate(self, node: Node, settings: dict[str, Any]) -> None:
-        """The rate in each turn of the outermost loop, as a share of the first."""
-        if shortening.active and settings.get("learning_rate") is not None and node.facts["learning_rate"]:
-            schedule = node.facts.setdefault("rate_schedule", [])
-            if len(schedule) == shortening.active[0].turn and not shortening.active[0].has_jumped:
-                schedule.append(variables.rounded(settings["learning_rate"] / node.facts["learning_rate"]))
 
     def note_evaluation(self, session: Any, tensor: tf.Tensor, feed: dict[tf.Tensor, Any]) -> None:
         is_assignment = bool(graphs.updated_variables([tensor.op]))
