@@ -28,7 +28,7 @@ class Explanation(NamedTuple):
 def readers_places(error: BaseException) -> list[tuple[str, int]]:
     """The lines of the reader's code that the error passed through, outermost first."""
     places = [(frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-    return [place for place in places if is_readers(place[0])]
+    return [place for place in dict.fromkeys(places) if is_readers(place[0])]
 
 
 def place_of(error: BaseException) -> tuple[str, int] | None:

@@ -37,7 +37,7 @@ def replay(session, train_op, loss, feed):
     trainable = session.graph.get_collection(v1.GraphKeys.TRAINABLE_VARIABLES)
     start, before = plain_run(session, [variables, trainable])
     chance = [op for op in graphs.ancestors([train_op]) if re.search("Random|Sampler|Dequeue", op.type)]
-    drawn = [tensor for op in chance for tensor in op.outputs]
+    drawn = [tensor for op in chance for tensor in op.outputs if tensor.dtype != v1.resource]
     feed = feed | dict(zip(drawn, plain_run(session, drawn, feed), strict=True))
 
     def steps_on(gpus):
