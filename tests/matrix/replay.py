@@ -40,11 +40,17 @@ def replay(session, train_op, loss, feed):
     drawn = [tensor for op in chance for tensor in op.outputs if tensor.dtype != v1.resource]
     feed = feed | dict(zip(drawn, plain_run(session, drawn, feed), strict=True))
 
+    graph_has_queues = bool(session.graph.get_collection(v1.GraphKeys.QUEUE_RUNNERS))
+
     def steps_on(gpus):
         with v1.Session(graph=session.graph, config=v1.ConfigProto(device_count={"GPU": gpus})) as fresh:
             weights.assign(fresh, variables, start)
+            coordinator = v1.train.Coordinator()  # a queue is still read, though what comes out is replaced
+            threads = v1.train.start_queue_runners(fresh, coordinator) if graph_has_queues else []
             losses = [float(plain_run(fresh, [loss, train_op], feed)[0]) for _ in range(STEPS)]
             after = plain_run(fresh, trainable)
+            coordinator.request_stop()
+            coordinator.join(threads)
         return losses, np.concatenate([np.ravel(new - old) for new, old in zip(after, before, strict=True)])
 
     (cpu_losses, cpu_update), (other_losses, other_update) = steps_on(0), steps_on(int(device == "gpu"))
