@@ -80,9 +80,8 @@ def with_closest(job: Job, mine: Blueprint, assignments: Sequence[str]) -> Outco
         for listing in catalog.listings()
         for variant, theirs in variants_of(listing).items()
     ]
-    close = [
-        outcome for outcome in outcomes if 2 * outcome.comparison.shared_nodes > len(mine.beneath(*main_roots(mine)))
-    ]
+    main_nodes = len(mine.beneath(*main_roots(mine)))
+    close = [outcome for outcome in outcomes if 2 * outcome.comparison.shared_nodes > main_nodes]
     if not close:
         remark = Remark("diff.nothing_close" if mine.phases else "diff.empty")
         return Outcome(job.script, mine, None, Comparison(unreached=[remark]))
@@ -109,9 +108,8 @@ def closeness(outcome: Outcome) -> tuple[float, float]:
     """Listings that compute the same are told apart by the library calls that they make."""
     assert outcome.reference
     comparison = outcome.comparison
-    return round(comparison.distance + len(comparison.findings) / 2, 1), -resemblance(
-        outcome.path, outcome.reference.path
-    )
+    distance = round(comparison.distance + len(comparison.findings) / 2, 1)
+    return distance, -resemblance(outcome.path, outcome.reference.path)
 
 
 def resemblance(first: Path, second: Path) -> float:

@@ -141,9 +141,8 @@ def is_swap(first: Finding, second: Finding) -> bool:
 def one_for_each_slip(findings: list[Finding]) -> list[Finding]:
     findings = [finding for finding in findings if not finding.is_derived] or findings[-1:]
     if any(one.kind in ("extra", "missing") and one.nodes and one.nodes[0].kind == "layer" for one in findings):
-        findings = [
-            one for one in findings if not (one.subject == "Add" and one.kind in ("extra", "missing"))
-        ]  # its penalty
+        # A layer's term in the weight penalty comes and goes with the layer.
+        findings = [one for one in findings if not (one.subject == "Add" and one.kind in ("extra", "missing"))]
     for first, second in [(first, second) for first in findings for second in findings if is_swap(first, second)]:
         if first in findings and second in findings:
             moved = first.nodes[0].type
