@@ -30,6 +30,10 @@ class Listing:
     pictures: list[str] = field(default_factory=list)
     upstream: list[dict[str, Any]] = field(default_factory=list)
     no_upstream: str = ""
+    no_blueprint: str = ""
+    recorded: dict[str, Any] = field(default_factory=dict)
+    cpu_only: str = ""
+    too_slow_to_learn: str = ""
 
     @property
     def notebook(self) -> Path:
@@ -52,6 +56,10 @@ def read_manifest(folder: Path) -> list[Listing]:
 
 def listings() -> list[Listing]:
     return [listing for path in sorted(CHAPTERS.glob(f"*/{MANIFEST}")) for listing in read_manifest(path.parent)]
+
+
+def with_blueprints() -> list[Listing]:
+    return [listing for listing in listings() if not listing.no_blueprint]
 
 
 def find(listing_id: str) -> Listing:

@@ -47,6 +47,8 @@ class Run:
     first_step_at: float | None = None
     last_step_ended: float | None = None  # None once something else, such as evaluation, has run
     limit_reached: bool = False
+    has_session: bool = False
+    is_playing: bool = False  # an agent's moves, and the runs that choose them, are part of its training
 
     def count_step(self, started: float) -> None:
         """Counts a training step that began at `started` on the `time.perf_counter` clock."""
@@ -59,6 +61,13 @@ class Run:
         if out_of_time or self.steps == self.settings.max_steps:
             self.limit_reached = True
             say("run.stopped_early", steps=self.steps)
+
+    def count_move(self, started: float) -> None:
+        """A move in a game. Where no network is trained, as with a Q-table, it is the training step."""
+        self.is_playing = True
+        self.last_step_ended = self.last_step_ended or started
+        if not (self.has_session or self.limit_reached):
+            self.count_step(started)
 
 
 run = Run()

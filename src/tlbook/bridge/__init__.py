@@ -17,6 +17,7 @@ RESTORERS = (
     "loops",
     "seeds",
     "sessions",
+    "servers",
     "flags",
     "layers",
     "spellings",

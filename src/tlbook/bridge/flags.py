@@ -1,5 +1,6 @@
 """Restores `tf.flags`: a flag may be defined again, and arguments meant for others (a kernel's) are ignored."""
 
+import math
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -34,6 +35,8 @@ def redefinable(define: Callable[..., Any]) -> Callable[..., Any]:
         name = args[0] if args else kwargs.get("name") or kwargs["flag_name"]
         if name in defined:
             delattr(defined, name)
+        if define is v1.flags.DEFINE_integer and args[1:2] == (math.inf,):  # "no limit", which absl now refuses
+            args = (name, sys.maxsize, *args[2:])
         define(*args, **kwargs, flag_values=defined)
         if defined.is_parsed():
             defined([sys.argv[0], *(word for word in sys.argv if word.startswith(f"--{name}="))])

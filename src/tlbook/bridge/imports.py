@@ -1,4 +1,4 @@
-"""Gives `import tensorflow` and `import keras` their 2018 meaning, for the reader's code and TensorLayer only.
+"""Gives `tensorflow`, `keras`, `gym` and `nltk` their 2018 meaning, for the reader's code and TensorLayer only.
 
 Replacing sys.modules["tensorflow"] for everyone would break Keras, so the answer depends on who asks.
 """
@@ -27,19 +27,22 @@ def book_import(
     name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
 ) -> Any:
     top, *below = name.split(".")
-    if top not in ("tensorflow", "keras") or level or not globals or not speaks_2018(globals):
+    if top not in ("tensorflow", "keras", "gym", "nltk") or level or not globals or not speaks_2018(globals):
         return python_import(name, globals, locals, fromlist, level)
     if top == "keras":  # Keras 3 cannot build a TensorFlow 1 graph
         return python_import(f"tf_{name}", globals, locals, fromlist, level)
-    module: Any = tensorflow1
-    if below[:1] in (["python"], ["core"], ["compat"]):  # these are still real packages
-        module = python_import(name, globals, locals, fromlist, level)
-        return module if fromlist else tensorflow1
+    if top == "nltk":
+        importlib.import_module("tlbook.bridge.sentences")
+        return python_import(name, globals, locals, fromlist, level)
+    if top == "tensorflow" and below[:1] in (["python"], ["core"], ["compat"]):  # these are still real packages
+        real = python_import(name, globals, locals, fromlist, level)
+        return real if fromlist else tensorflow1
+    module = package = importlib.import_module("tlbook.bridge.games").gym if top == "gym" else tensorflow1
     for part in below:
         if not hasattr(module, part):
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
         module = getattr(module, part)
-    return module if fromlist else tensorflow1
+    return module if fromlist else package
 
 
 class PrintHandler(logging.Handler):

@@ -12,11 +12,14 @@ from typing import Any
 
 import numpy as np
 import tensorlayer as tl
+from PIL import Image, ImageOps
 
 from tlbook import current, datasets
+from tlbook.datasets import store
 from tlbook.datasets.corpus import split_words
 from tlbook.datasets.download import DownloadError, download
 from tlbook.datasets.manifest import DataFile
+from tlbook.datasets.pictures import find_pictures
 from tlbook.messages import TlbookError
 from tlbook.storage import pickled
 
@@ -94,6 +97,38 @@ def load_matt_mahoney_text8_dataset(path: str = "data") -> list[str]:
         return split_words(text)
 
 
+def load_ptb_dataset(path: str = "data") -> tuple[list[int], list[int], list[int], int]:
+    """Word ids for training, validation and test, and the size of the vocabulary. A line's end is a word."""
+    [archive] = datasets.files("ptb", folders_of_2018(path, "ptb"))
+    with tarfile.open(archive) as tar:
+        members = {Path(member.name).name: tar.extractfile(member) for member in tar if "/data/ptb." in member.name}
+        texts = {name: file.read().decode() for name, file in members.items() if file}
+    parts = [texts[f"ptb.{part}.txt"].replace("\n", "<eos>").split() for part in ("train", "valid", "test")]
+    ids = tl.nlp.build_vocab(parts[0])
+    train, valid, test = ([ids[word] for word in words] for words in parts)
+    return train, valid, test, len(ids)
+
+
+def load_celebA_dataset(path: str = "data") -> list[str]:
+    """The pictures' paths."""
+    of_2018 = [folder for folder in folders_of_2018(path, "celebA") if folder.is_dir()]
+    if of_2018 and current.run.settings.data == "book":
+        return list(map(str, find_pictures(of_2018[0])))
+    [file] = datasets.files("celeba", folders_of_2018(path, ""))
+    folder = store.unpacked(file) if file.suffix == ".zip" else stand_in_for_celeba(file, Path(path, "celebA"))
+    return sorted(map(str, folder.rglob("*.jpg")))
+
+
+def stand_in_for_celeba(file: Path, folder: Path) -> Path:
+    """Each face fills the central 108 pixels of a picture of CelebA's size. Pictures that are there already stay."""
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        for number, face in enumerate(np.load(file)[:100], 1):  # the other hundred are not faces
+            enlarged = Image.fromarray((face * 255).astype(np.uint8)).resize((108, 108))
+            ImageOps.expand(enlarged, (35, 55)).convert("RGB").save(folder / f"{number:06}.jpg", quality=95)
+    return folder
+
+
 def maybe_download_and_extract(
     filename: str, working_directory: str, url_source: str, extract: bool = False, expected_bytes: int | None = None
 ) -> str:
@@ -122,6 +157,8 @@ def install() -> None:
         load_mnist_dataset,
         load_cifar10_dataset,
         load_matt_mahoney_text8_dataset,
+        load_ptb_dataset,
+        load_celebA_dataset,
         maybe_download_and_extract,
     ):
         setattr(tl.files, function.__name__, function)

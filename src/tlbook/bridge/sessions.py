@@ -28,6 +28,7 @@ def create(session: BaseSession, target: str = "", graph: tf.Graph | None = None
         # Faster than handing each op to a pool, and a fixed order makes results repeatable.
         settings.inter_op_parallelism_threads = IN_CALLERS_THREAD
     tensorflow_init(session, target, graph, settings)
+    current.run.has_session = True
 
 
 @functools.lru_cache(maxsize=1024)
@@ -57,7 +58,8 @@ def run_counted(session: BaseSession, fetches: Any, feed_dict: Any, options: Any
     this_run = current.run
     trained = [trained_by(graphs.operation(session.graph, fetch)) for fetch in tf.nest.flatten(fetches)]
     if not any(trained):
-        this_run.last_step_ended = None
+        if not this_run.is_playing:
+            this_run.last_step_ended = None
         return tensorflow_run(session, fetches, feed_dict, options, run_metadata)
     if this_run.limit_reached:
         return run_without_training(session, fetches, feed_dict, trained)

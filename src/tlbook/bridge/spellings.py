@@ -61,6 +61,17 @@ def restore_private_shape() -> None:
     SymbolicTensor._shape = property(shape_for_caller)
 
 
+def restore_print_threshold() -> None:
+    """A threshold of NaN used to mean "print every value"."""
+    set_options: Any = np.set_printoptions
+
+    def set_printoptions(*args: Any, threshold: Any = None, **options: Any) -> None:
+        is_nan = threshold == "nan" or (isinstance(threshold, float) and np.isnan(threshold))
+        set_options(*args, **options | {"threshold": sys.maxsize if is_nan else threshold})
+
+    vars(np).update(set_printoptions=set_printoptions)
+
+
 def install() -> None:
     for name, member in list(vars(tl.layers).items()):
         if inspect.isfunction(member):
@@ -69,6 +80,7 @@ def install() -> None:
             member.__init__ = accepting_old_names(member.__init__)  # type: ignore[method-assign]
     restore_base_layer()
     restore_private_shape()
+    restore_print_threshold()
     # `from tensorlayer.layers import *` used to bring these along.
     vars(tl.layers).update(set_keep=tl.layers.LayersConfig.set_keep, tf=tensorflow1, np=np, time=time)
     # 1.8.3 leaves naming to TensorFlow; these two only complain that they do nothing.

@@ -36,9 +36,10 @@ def list_datasets() -> None:
 @click.argument("names", nargs=-1)
 @language_option
 def fetch(names: tuple[str, ...]) -> None:
-    """Download the named data sets (default: all)."""
+    """Download the named data sets (default: all that have a mirror)."""
     for dataset in chosen(names):
-        store.fetch(dataset)
+        if names or not dataset.page:
+            store.fetch(dataset)
         click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
 
 

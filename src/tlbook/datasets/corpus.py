@@ -1,54 +1,97 @@
 """Turns a reader's text file into words."""
 
 import codecs
+import contextlib
+import functools
+import logging
 import re
 import sys
 import unicodedata
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
-from tlbook import current
+from tlbook import current, datasets
 from tlbook.messages import TlbookError, say
 
 LIMIT_BYTES = 2_000_000_000  # twenty times text8
 LEAST_DIFFERENT_WORDS = 10
 WORD = re.compile(r"\w+(?:'\w+)*")
+TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")  # a word or a mark
 HAN = re.compile("[\u4e00-\u9fff]")
 LONGEST_MEAN_CHINESE_WORD = 4  # real words average under two characters; clauses, over six
 
 
-def read_corpus(corpus: str | Path, encoding: str = "utf-8") -> list[str]:
-    """The file's words, in lower case and without punctuation."""
-    path = current.run.launch_folder / str(corpus)
+@contextlib.contextmanager
+def own_text(name: str | Path, encoding: str) -> Iterator[TextIO]:
+    """Opens a text file of the reader's, and explains what goes wrong while it is read."""
+    path = current.run.launch_folder / str(name)
     if not path.is_file():
-        raise TlbookError("data.no_corpus", path=corpus)
+        raise TlbookError("data.no_corpus", path=name)
     if path.stat().st_size > LIMIT_BYTES:
-        raise TlbookError("data.corpus_too_large", path=corpus, size=path.stat().st_size, limit=LIMIT_BYTES)
+        raise TlbookError("data.corpus_too_large", path=name, size=path.stat().st_size, limit=LIMIT_BYTES)
     try:
-        with path.open(encoding=codecs.lookup(encoding).name) as file:
-            words = split_words(file)
-    except UnicodeError:
-        raise TlbookError("data.wrong_encoding", path=corpus, encoding=encoding) from None
+        codec = codecs.lookup(encoding).name
     except LookupError:
         raise TlbookError("data.unknown_encoding", encoding=encoding) from None
-
-    chinese = [len(word) for word in words[:100_000] if HAN.match(word)]
-    if 2 * len(chinese) > len(words[:100_000]) and sum(chinese) > LONGEST_MEAN_CHINESE_WORD * len(chinese):
-        raise TlbookError("data.not_segmented", path=corpus)
-    if (count := len(set(words))) < LEAST_DIFFERENT_WORDS:
-        raise TlbookError("data.corpus_too_small", path=corpus, count=count, least=LEAST_DIFFERENT_WORDS)
+    try:
+        with path.open(encoding="utf-8-sig" if codec == "utf-8" else codec) as file:
+            yield file
+    except UnicodeError:
+        raise TlbookError("data.wrong_encoding", path=name, encoding=encoding) from None
     say("data.using_own", path=path)
     current.run.datasets[str(path)] = "own"
+
+
+def read_corpus(corpus: str | Path, encoding: str = "utf-8") -> list[str]:
+    """The file's words, in lower case and without punctuation."""
+    with own_text(corpus, encoding) as file:
+        words = split_words(file)
+    chinese = [len(word) for word in words[:100_000] if HAN.match(word)]
+    if sum(chinese) > LONGEST_MEAN_CHINESE_WORD * len(chinese):  # it has no spaces between its words
+        words = segmented(words)
+    if (count := len(set(words))) < LEAST_DIFFERENT_WORDS:
+        raise TlbookError("data.corpus_too_small", path=corpus, count=count, least=LEAST_DIFFERENT_WORDS)
     return words
+
+
+def read_tokens(corpus: str | Path | None, encoding: str = "utf-8", least: int = 1) -> list[str]:
+    """The words and marks of the reader's file or, for None, of chapter 6's speeches."""
+    opened = own_text(corpus, encoding) if corpus else datasets.files("speeches")[0].open(encoding="utf-8")
+    with opened as file:
+        tokens = [token for piece in pieces(file) for token in split_tokens(piece)]
+    if len(tokens) < least:
+        raise TlbookError("data.text_too_short", path=corpus or "speeches", count=len(tokens), least=least)
+    return tokens
+
+
+def split_tokens(text: str) -> list[str]:
+    """Words and marks, in lower case. "don't" stays one word, and Chinese is cut by jieba."""
+    return segmented(TOKEN.findall(plain(text)))
 
 
 def split_words(file: TextIO) -> list[str]:
     words: list[str] = []
     for piece in pieces(file):
         # Interning keeps one copy of each word, which makes text8 a seventh of the size in memory.
-        words += map(sys.intern, WORD.findall(unicodedata.normalize("NFKC", piece).lower().replace("’", "'")))
+        words += map(sys.intern, WORD.findall(plain(piece)))
     return words
+
+
+def plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).lower().replace("’", "'")
+
+
+def segmented(words: list[str]) -> list[str]:
+    return [sys.intern(part) for word in words for part in (jieba().cut(word) if HAN.search(word) else [word])]
+
+
+@functools.cache
+def jieba() -> Any:
+    import jieba  # slow to load, and English needs none of it
+
+    jieba.setLogLevel(logging.WARNING)
+    return jieba
 
 
 def pieces(file: TextIO, size: int = 1 << 20) -> Iterator[str]:

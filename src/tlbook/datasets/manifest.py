@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import importlib.resources
 import re
 import tomllib
 from dataclasses import dataclass, field
@@ -44,10 +45,12 @@ class Dataset:
     files: list[DataFile]
     sample: dict[str, Any] = field(default_factory=dict)
     is_embedded_whole: bool = False
+    page: str = ""  # where to get it by hand, if no mirror has it
 
     @property
     def sample_folder(self) -> Path:
-        return DATA / "samples" / self.name
+        package = self.sample.get("package")
+        return Path(str(importlib.resources.files(package))) if package else DATA / "samples" / self.name
 
     def parts(self) -> list[list[DataFile]]:
         """For each file that the set needs, the forms that will do, best first."""

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -59,7 +60,7 @@ def download_part(dataset: Dataset, forms: list[DataFile]) -> dict[Path, DataFil
             else:
                 return {path: file}
     urls = ", ".join(mirror + file.name for file in forms for mirror in file.mirrors)
-    raise TlbookError("data.download_failed", name=dataset.name, file=forms[0].name, urls=urls)
+    raise TlbookError("data.download_failed", name=dataset.name, file=forms[0].name, urls=urls or dataset.page)
 
 
 def add(candidates: list[Dataset], given: Path) -> Dataset:
@@ -74,6 +75,17 @@ def add(candidates: list[Dataset], given: Path) -> Dataset:
                 return dataset
     cause = causes.get(given.name) or text("data.none_of_them", files=", ".join(causes))
     raise TlbookError("data.not_that_file", path=given, cause=cause)
+
+
+def unpacked(archive: Path) -> Path:
+    """A folder beside a zip file, with its contents. It gets its name only once it is whole."""
+    folder = archive.with_suffix("")
+    if not folder.is_dir():
+        say("data.unpacking", path=archive)
+        with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+            shutil.unpack_archive(archive, Path(scratch, "whole"), "zip")
+            Path(scratch, "whole").rename(folder)
+    return folder
 
 
 def writable_folder(dataset: Dataset) -> Path:

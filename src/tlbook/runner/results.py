@@ -28,7 +28,7 @@ def report(listing: Listing | None, namespace: dict[str, Any]) -> None:
     run = current.run
     measured = {name: namespace.get(name) for name in (listing.metrics if listing else [])}
     metrics = {name: float(value) for name, value in measured.items() if value is not None and math.isfinite(value)}
-    devices = set(run.placement.values()) or {bridge.device()}
+    devices = set(run.placement.values()) or {bridge.device() if run.has_session else "cpu"}
     device = "gpu" if "gpu" in devices else "cpu"
     data = next((kind for kind in ("own", "sample") if kind in run.datasets.values()), run.settings.data)
     packages = {name: version(name) for name in ("tlbook", "tensorlayer", "tensorflow", "numpy")}

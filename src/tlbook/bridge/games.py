@@ -1,0 +1,72 @@
+"""Restores `gym` as it was in 2018, on Gymnasium: `reset` returns one value, and `step` four."""
+
+import time
+from typing import Any
+
+import gymnasium
+import numpy as np
+
+from tlbook import current
+from tlbook.bridge.namespace import Namespace
+
+RENAMED = {"FrozenLake-v0": "FrozenLake-v1", "FrozenLake8x8-v0": "FrozenLake8x8-v1"}  # the same rules
+
+
+class Game:
+    def __init__(self, env: Any) -> None:
+        self.env = env
+        self.seed()
+
+    def __getattr__(self, name: str) -> Any:
+        return self.env.get_wrapper_attr(name)
+
+    @property
+    def unwrapped(self) -> "Game":
+        """The game without its time limit."""
+        game = Game(self.env.unwrapped)
+        game.seed(self.next_seed)
+        return game
+
+    def seed(self, seed: int | None = None) -> list[int | None]:
+        self.next_seed: int | None = np.random.randint(2**31 - 1) if seed is None else seed
+        self.env.action_space.seed(self.next_seed)
+        return [self.next_seed]
+
+    def reset(self) -> Any:
+        observation, _ = self.env.reset(seed=self.next_seed)
+        self.next_seed = None
+        return observation
+
+    def step(self, action: Any) -> tuple[Any, float, bool, dict[str, Any]]:
+        started = time.perf_counter()
+        observation, reward, is_over, is_out_of_time, info = self.env.step(action)
+        current.run.count_move(started)
+        info["TimeLimit.truncated"] = is_out_of_time and not is_over
+        return observation, float(reward), bool(is_over or is_out_of_time), info
+
+    def render(self, mode: str = "human") -> Any:
+        """No window opens. A game of letters is printed; `rgb_array` and `ansi` return the picture."""
+        game = self.env.unwrapped
+        is_text = "ansi" in game.metadata["render_modes"]
+        if mode == "human" and not is_text:
+            return None
+        game.render_mode = "ansi" if mode == "human" else mode
+        return print(game.render()) if mode == "human" else game.render()
+
+
+def make(id: str, **options: Any) -> Game:
+    if RENAMED.get(id, id) not in gymnasium.registry:
+        import ale_py  # registers the Atari games
+
+        ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
+    return Game(gymnasium.make(RENAMED.get(id, id), disable_env_checker=True, **options))
+
+
+def register(id: str, entry_point: str, **options: Any) -> None:
+    """Scripts register a built-in game with other settings, such as a lake that is not slippery."""
+    gymnasium.register(id, entry_point.replace("gym.envs.", "gymnasium.envs."), **options)
+
+
+registration = Namespace("gym.envs.registration", gymnasium.envs.registration, register=register)
+envs = Namespace("gym.envs", gymnasium.envs, registration=registration, register=register)
+gym = Namespace("gym", gymnasium, make=make, envs=envs, register=register)
