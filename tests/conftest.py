@@ -5,6 +5,8 @@ import pytest
 import tlbook
 from tlbook import current
 
+pytest_plugins = ["matrix.plugin"]
+
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
 

@@ -10,6 +10,8 @@ from pathlib import Path
 import nbclient
 import nbformat
 
+from tlbook import catalog
+
 TESTS = Path(__file__).parent
 # Taken before any test starts TensorFlow in this process, which hides the GPU from child processes.
 ENVIRONMENT = os.environ | {"TLBOOK_LANG": "en", "PYTHONUTF8": "1"}
@@ -59,3 +61,11 @@ def execute(notebook, folder, allow_errors=False):
 
 def printed(outputs):
     return "".join(output.get("text", "") + "\n".join(output.get("traceback", [])) for output in outputs)
+
+
+def run_extended(listing_id, code, *options, cwd):
+    """Runs a listing in quick mode with `code` added to its end, which asserts what it likes."""
+    listing = catalog.find(listing_id)
+    script = write(cwd / "extended.py", listing.path.read_text(encoding="utf-8") + "\n# %%\n" + textwrap.dedent(code))
+    quick = [f"--set={name}={value!r}" for name, value in listing.quick.items()]
+    succeeded(tlbook("run", script, "--data=sample", "--device=cpu", "--out=out", *quick, *options, cwd=cwd))

@@ -40,7 +40,6 @@ def test_pieces_never_cut_a_word(text, size):
         (b" \n\n...", "empty or too short"),
         (" ".join(WORDS).encode("gbk"), "--set encoding=gbk"),
         (" ".join(WORDS).encode("utf-16"), "utf-16"),
-        ("这是一段没有分词的中文，每个句子都连在一起。".encode(), "Segment it first"),
     ],
 )
 def test_what_cannot_be_used_gets_one_line(content, cause, tmp_path):
@@ -48,6 +47,20 @@ def test_what_cannot_be_used_gets_one_line(content, cause, tmp_path):
     with pytest.raises(TlbookError, match=cause) as refusal:
         corpus.read_corpus("corpus.txt")
     assert "\n" not in str(refusal.value)
+
+
+def test_chinese_without_spaces_is_cut_into_words(tmp_path):
+    (tmp_path / "语料.txt").write_text("这是一段没有分词的中文，每个句子都连在一起。", encoding="utf-8")
+    words = corpus.read_corpus("语料.txt")
+    assert {"没有", "分词", "中文", "句子"} <= set(words)
+    assert [token for token in corpus.read_tokens("语料.txt") if token not in ",。"] == words
+
+
+def test_tokens_keep_marks_and_contractions(tmp_path):
+    (tmp_path / "speech.txt").write_bytes("\ufeffI DON’T know,\r\n\r\nwon't go.".encode())
+    assert corpus.read_tokens("speech.txt") == ["i", "don't", "know", ",", "won't", "go", "."]
+    with pytest.raises(TlbookError, match="has 7 words and marks, and at least 840"):
+        corpus.read_tokens("speech.txt", least=840)
 
 
 def test_the_encoding_setting_reads_gbk(tmp_path):

@@ -17,6 +17,7 @@ from tlbook.datasets import download, manifest, store
 from tlbook.datasets.manifest import DataFile, Dataset
 from tlbook.messages import TlbookError
 
+NO_MIRROR_IN_CHINA = {"speeches", "celeba"}  # none is known; docs/data.md says what to do
 TEXT = b"the right words " * 1000
 buffer = io.BytesIO()
 with zipfile.ZipFile(buffer, "w") as zipped:
@@ -157,5 +158,8 @@ def test_every_set_can_be_had_in_china_and_every_file_is_checked(dataset: Datase
     if dataset.is_embedded_whole:
         assert store.state(dataset) == "verified"
     else:
-        assert all(any("bcebos" in url for file in forms for url in file.mirrors) for forms in dataset.parts())
+        mirrors = [[url for file in forms for url in file.mirrors] for forms in dataset.parts()]
+        assert all(any("bcebos" in url for url in urls) for urls in mirrors) != (dataset.name in NO_MIRROR_IN_CHINA)
+        assert all(mirrors) != bool(dataset.page)
         assert dataset.sample["licence"] and dataset.sample["credit"]
+        assert all((dataset.sample_folder / name).is_file() for name in dataset.sample["files"])

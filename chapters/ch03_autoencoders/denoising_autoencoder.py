@@ -16,6 +16,7 @@ tlbook.setup()
 import tensorflow as tf
 import tensorlayer as tl
 
+from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.lessons.evaluation import mean_over
 from tlbook.lessons.pictures import show_rows, show_weights
 
@@ -43,10 +44,12 @@ decoder = tl.layers.ReconLayer(encoder, x_recon=x, n_units=784, act=decode, name
 # %%
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
-decoder.pretrain(
-    sess, x, X_train, X_val, denoise_name="denoising1",
-    n_epoch=n_epoch, batch_size=batch_size, print_freq=print_freq, save=False,
-)  # fmt: skip
+for epoch in Checkpoint(sess, may_change=["n_epoch", "print_freq"]).epochs(n_epoch):
+    for X_batch, _ in tl.iterate.minibatches(X_train, X_train, batch_size, shuffle=True):
+        sess.run(decoder.train_op, feed_dict={x: X_batch, **decoder.all_drop})  # what `decoder.pretrain` does
+    if epoch == 1 or epoch % print_freq == 0:
+        [loss] = mean_over(sess, [decoder.cost], {x: X_val}, tl.utils.dict_to_one(decoder.all_drop))
+        print(f"Epoch {epoch} of {n_epoch}: validation loss {loss:.3f}")
 tl.files.save_npz(decoder.all_params, name="model.npz", sess=sess)
 
 # %% [markdown]

@@ -126,3 +126,11 @@ def test_weights_of_2018_load_into_a_network(tf, tl):
     sess = tf.Session()
     tl.files.load_and_assign_npz(sess, str(helpers.TESTS / "fixtures/saved_in_2018/list.npz"), net)
     assert sess.run(net.outputs).tolist() == [[6.5, 8.5]]
+
+
+def test_an_integer_flag_may_be_infinite_and_a_threshold_nan(tf):
+    tf.app.flags.DEFINE_integer("train_size", np.inf, "how many pictures")
+    assert min(5, tf.app.flags.FLAGS.train_size) == 5
+    with np.printoptions():
+        np.set_printoptions(threshold=np.nan)
+        assert "..." not in str(np.zeros(2000))

@@ -1,12 +1,16 @@
 """The bridge's word2vec helpers against TensorLayer's own, which still run."""
 
 import importlib.util
+import itertools
+import tarfile
 from collections import Counter
 
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+
+from tlbook import paths
 
 with_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -59,3 +63,21 @@ def test_the_analogy_test_leaves_out_the_questions_own_words():
     vectors = np.array([[1, 0, 0], [1, 0.1, 0], [0, 0, 1], [0, 0.9, 1], [0, -1, 0]])
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     assert analogy_accuracy(vectors, np.array([[0, 1, 2, 3], [0, 1, 2, 4]])) == 0.5
+
+
+def test_the_penn_treebank_from_its_archive(tl):
+    """The sample is in the real archive's format."""
+    train, valid, test, vocab_size = tl.files.load_ptb_dataset()
+    with tarfile.open(paths.DATA / "samples/ptb/simple-examples.tgz") as tar:
+        lines = tar.extractfile("./simple-examples/data/ptb.valid.txt").read().decode().splitlines()
+    ends = list(itertools.accumulate(len(line.split()) + 1 for line in lines))
+    assert len(valid) == ends[-1]
+    assert len({valid[end - 1] for end in ends}) == 1  # <eos>
+    assert vocab_size == len(set(train)) == 2000 > max(valid + test)
+
+
+def test_nltk_splits_without_its_download(tl, monkeypatch):
+    import nltk
+
+    monkeypatch.setattr(nltk.data, "path", [])
+    assert tl.nlp.process_sentence("It isn't. Is it?", None, None) == ["it", "is", "n't", ".", "is", "it", "?"]

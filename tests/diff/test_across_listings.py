@@ -7,7 +7,7 @@ from tlbook.blueprint import diff, report, stored
 from tlbook.blueprint.record import Job
 
 
-@pytest.mark.parametrize("listing", catalog.listings(), ids=lambda listing: listing.id)
+@pytest.mark.parametrize("listing", catalog.with_blueprints(), ids=lambda listing: listing.id)
 def test_a_listing_is_closest_to_itself_and_the_same_as_no_other_chapter(listing):
     variant, mine = list(stored.of_listing(listing).items())[-1]
     closest = diff.with_closest(Job(listing.path), mine, [])

@@ -13,7 +13,7 @@ from tlbook import catalog, source
 from tlbook.blueprint import diff, record, report
 
 SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.py"))
-TARGETS = [listing.id for listing in catalog.listings()] + [str(path) for path in SCRIPTS]
+TARGETS = [listing.id for listing in catalog.with_blueprints()] + [str(path) for path in SCRIPTS]
 
 
 class Case(NamedTuple):

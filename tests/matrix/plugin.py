@@ -29,22 +29,20 @@ def train(tmp_path_factory):
     return run
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item):
-    report = yield
-    if item.get_closest_marker("matrix") and (report.when == "call" or not report.passed):
-        result = dict(item.user_properties).get("result")
+def pytest_runtest_logreport(report):
+    if "test_it_learns" in report.nodeid and (report.when == "call" or not report.passed):
+        result = dict(report.user_properties).get("result")
         metrics = ", ".join(f"{name} {value:.4g}" for name, value in result["metrics"].items()) if result else ""
         figures = [result["steps"], f"{result['seconds']:.1f}"] if result else ["", ""]
-        cell, device = (item.callspec.params[name] for name in ("cell", "device"))
-        rows[item.nodeid] = [cell, device, report.outcome, *figures, metrics]
-    return report
+        cell, _, device = report.nodeid.partition("[")[2].removesuffix("]").rpartition("-")
+        rows[report.nodeid] = [cell, device, report.outcome, *figures, metrics]
 
 
 def pytest_terminal_summary(terminalreporter, config):
     if rows:
         shard = config.getoption("--shard").replace("/", "-of-")
         path = config.rootpath / "reports" / ("matrix.md" if shard == "1-of-1" else f"matrix-{shard}.md")
-        table = [["listing", "device", "outcome", "steps", "training seconds", "metrics"], ["---"] * 6, *rows.values()]
+        table = [["listing", "device", "outcome", "steps", "training seconds", "metrics"], ["---"] * 6]
+        table += sorted(rows.values())
         helpers.write(path, "".join(f"| {' | '.join(map(str, row))} |\n" for row in table))
         terminalreporter.write_line(f"The matrix's results are in {path}")

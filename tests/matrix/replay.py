@@ -19,16 +19,25 @@ device, *arguments = sys.argv[1:]
 current.start(current.Settings(device=device), script=source.read(Path(__file__)))
 bridge.install()
 
+from tensorflow.python.ops import gradients_util  # noqa: E402
+
 from tlbook.bridge import graphs, loops, sessions, weights  # noqa: E402
 from tlbook.bridge.namespace import v1  # noqa: E402
 
-plain_run, minimize = sessions.tensorflow_run, v1.train.Optimizer.minimize
-loss_of, replays = {}, []
+plain_run, apply_gradients = sessions.tensorflow_run, v1.train.Optimizer.apply_gradients
+differentiate = gradients_util._GradientsHelper
+differentiated, loss_of, replays = [], {}, []
 
 
-def remembering_minimize(optimizer, loss, *args, **kwargs):
-    train_op = minimize(optimizer, loss, *args, **kwargs)
-    loss_of[train_op] = loss
+def remembering_differentiate(losses, *args, **kwargs):
+    gradients = differentiate(losses, *args, **kwargs)
+    differentiated.append(v1.nest.flatten(losses)[0])
+    return gradients
+
+
+def remembering_apply(*args, **kwargs):
+    train_op = apply_gradients(*args, **kwargs)
+    loss_of[train_op] = differentiated[-1]
     return train_op
 
 
@@ -37,6 +46,8 @@ def replay(session, train_op, loss, feed):
     trainable = session.graph.get_collection(v1.GraphKeys.TRAINABLE_VARIABLES)
     start, before = plain_run(session, [variables, trainable])
     chance = [op for op in graphs.ancestors([train_op]) if re.search("Random|Sampler|Dequeue", op.type)]
+    if not all(map(session.graph.is_fetchable, chance)):  # Keras's dropout is in a branch, and cannot be fed
+        chance, feed = [], feed | {tensor: False for tensor in feed if tensor.dtype == v1.bool}
     drawn = [tensor for op in chance for tensor in op.outputs if tensor.dtype != v1.resource]
     feed = feed | dict(zip(drawn, plain_run(session, drawn, feed), strict=True))
 
@@ -74,7 +85,8 @@ def while_there_is_news(items):
             return
 
 
-v1.train.Optimizer.minimize = remembering_minimize
+gradients_util._GradientsHelper = remembering_differentiate
+v1.train.Optimizer.apply_gradients = remembering_apply
 sessions.tensorflow_run = replaying_run
 loops.policy = while_there_is_news
 main(["run", *arguments, f"--device={device}"], standalone_mode=False)

@@ -8,20 +8,24 @@ import pytest
 from matrix.cells import Cell, broken_bounds, cells
 
 CELLS = list(cells())
+GPU_CELLS = [cell for cell in CELLS if not cell.listing.cpu_only]
 WORD2VEC = Cell("ch05/word2vec")
 NUMBERS = {"zero", "one", "two", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"}
 
 
 @pytest.mark.matrix
-@pytest.mark.parametrize("device", ["cpu", pytest.param("gpu", marks=pytest.mark.gpu)])
-@pytest.mark.parametrize("cell", CELLS, ids=str)
+@pytest.mark.parametrize(
+    ("cell", "device"),
+    [(cell, "cpu") for cell in CELLS] + [pytest.param(cell, "gpu", marks=pytest.mark.gpu) for cell in GPU_CELLS],
+    ids=str,
+)
 def test_it_learns(cell, device, train, record_property):
     folder, _ = train(cell, device)
     result = helpers.result_in(folder)
     record_property("result", result)
     assert broken_bounds(cell.listing, result["metrics"]) == {}
     assert {result["device"], *result["placement"].values()} == {device}
-    assert bool(result["placement"]) == bool(result["steps"])
+    assert bool(result["placement"]) == bool(result["steps"]) or cell.listing.cpu_only
     assert all((folder / picture).stat().st_size > 5000 for picture in cell.listing.pictures)
 
 
@@ -32,7 +36,7 @@ def replayed(cell, device, folder, *options):
 
 
 @pytest.mark.gpu
-@pytest.mark.parametrize("cell", CELLS, ids=str)
+@pytest.mark.parametrize("cell", GPU_CELLS, ids=str)
 def test_the_gpu_agrees_with_the_cpu(cell, train, tmp_path):
     replays = replayed(cell, "gpu", tmp_path, *train.needed(cell.listing, "cpu"))
     for replay in replays:
@@ -43,13 +47,18 @@ def test_the_gpu_agrees_with_the_cpu(cell, train, tmp_path):
         assert helpers.result_in(tmp_path)["metrics"] == pytest.approx(on_cpu, rel=1e-4)
 
 
-@pytest.mark.parametrize("cell", [WORD2VEC, Cell("ch02/mlp_dropout1"), Cell("ch04/cifar10_tfrecord")], ids=str)
-def test_a_replay_leaves_nothing_to_chance(cell, tmp_path):
+@pytest.mark.parametrize(
+    ("listing_id", "n_optimizers"),
+    [("ch05/word2vec", 1), ("ch04/cifar10_tfrecord", 1), ("ch06/ptb", 1), ("ch08/dcgan", 2), ("ch09/keras_layers", 1)],
+)
+def test_a_replay_leaves_nothing_to_chance(listing_id, n_optimizers, tmp_path):
     """So whatever differs in the GPU's replay is the GPU's doing."""
-    [replay] = replayed(cell, "cpu", tmp_path)
-    assert replay["other_losses"] == replay["cpu_losses"]
-    assert replay["cpu_losses"][-1] < replay["cpu_losses"][0]
-    assert replay["update_difference"] == 0
+    replays = replayed(Cell(listing_id), "cpu", tmp_path)
+    assert len(replays) == n_optimizers
+    for replay in replays:
+        assert replay["other_losses"] == replay["cpu_losses"]
+        assert replay["cpu_losses"][-1] < replay["cpu_losses"][0]
+        assert replay["update_difference"] == 0
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])
@@ -73,7 +82,7 @@ def test_gensim_loads_the_vectors(train):
 
 
 def test_require_gpu_turns_the_skip_into_a_failure():
-    command = ["-m", "pytest", __file__, "-p", "no:cacheprovider", "-k", "agrees and ch01", "--shard=1/99"]
+    command = ["-m", "pytest", __file__, "-p", "no:cacheprovider", "-n0", "-k", "agrees and ch01", "--shard=1/99"]
     no_gpu = {"cwd": helpers.TESTS, "env": {"CUDA_VISIBLE_DEVICES": "-1"}}
     assert "TensorFlow sees no GPU" in helpers.succeeded(helpers.python(*command, **no_gpu))
     assert helpers.python(*command, "--require-gpu", **no_gpu).returncode == 1

@@ -28,9 +28,11 @@ def test_the_notebook_runs_and_an_untrained_model_fails_the_bounds(listing, tmp_
     folder, outputs = run_notebook(listing, tmp_path, max_steps=2)
     result = helpers.result_in(folder)
     assert set(result["metrics"]) >= set(listing.bounds)
-    assert bool(broken_bounds(listing, result["metrics"])) == bool(result["steps"] or listing.needs)
+    has_to_learn = bool(result["steps"] or listing.needs) and not listing.too_slow_to_learn
+    assert bool(broken_bounds(listing, result["metrics"])) == has_to_learn
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    assert sum("image/png" in output.get("data", {}) for output in outputs) >= len(listing.pictures)
+    shown = [output for output in outputs if {"image/png", "image/gif"} & set(output.get("data", {}))]
+    assert len(shown) >= len(listing.pictures)
     assert all((folder / picture).exists() for picture in listing.pictures)
 
 

@@ -1,6 +1,7 @@
 """Shows, on the real 2018 stack, the defects that data/errata.toml says were found or reproduced here."""
 
 import numpy as np
+import scipy.misc
 import tensorflow as tf
 import tensorlayer as tl
 
@@ -56,6 +57,20 @@ def batch_norm_by_position():
     return net, lambda sess, net: sess.run(net.outputs).mean()
 
 
+def statistics_after_asking():
+    """Nothing is trained, and yet the moving mean leaves 0."""
+    net = tl.layers.BatchNormLayer(tl.layers.InputLayer(tf.constant([[10.0], [20.0]])), is_train=True)
+    return net, lambda sess, net: [sess.run(net.outputs), sess.run(net.all_params[2])][1]
+
+
+def range_after_resizing():
+    resized = scipy.misc.imresize(np.linspace(100.0, 150.0, 64).reshape(8, 8), (8, 8))
+    return resized.min(), resized.max()
+
+
+attempt("contrast-stretch", range_after_resizing)
+attempt("dcgan-sample-losses", lambda: run(statistics_after_asking))
+attempt("infinite-flag", lambda: tf.app.flags.DEFINE_integer("train_size", np.inf, ""))
 attempt("partial-batch", lambda: sum(len(x) for x, _ in tl.iterate.minibatches(np.ones(10000), np.ones(10000), 128)))
 attempt("crop-offset", crop_offsets)
 attempt("batch-norm-mode", lambda: run(batch_norm_by_position))

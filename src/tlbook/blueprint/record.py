@@ -36,6 +36,7 @@ class Job:
     entry: str = ""  # a function to call, in place of the one that the `__main__` block calls
     arguments: dict[str, Any] = field(default_factory=dict)
     argv: list[str] = field(default_factory=list)
+    before: str = ""  # a statement, with `tl`, that puts the script's data where it looks for them
     needs: dict[str, Any] = field(default_factory=dict)  # as in a manifest
 
 

@@ -16,6 +16,7 @@ from tlbook.display import duration
 from tlbook.messages import TlbookError, say
 
 SECONDS_BETWEEN_SAVES = 30
+SHARE_FOR_SAVING = 0.03  # of the time; a large network is saved less often
 
 
 class Checkpoint:
@@ -35,6 +36,7 @@ class Checkpoint:
         trainable = sess.graph.get_collection(tf.compat.v1.GraphKeys.TRAINABLE_VARIABLES)
         self.settings["network"] = " ".join(first_name(variable.op.name) for variable in trainable)
         self.settings |= {"listing": Path(run.target).stem, "data": data or run.settings.data}
+        self.next_save_at = time.perf_counter() + SECONDS_BETWEEN_SAVES
 
     @functools.cached_property
     def finished_epochs(self) -> dict[str, int]:
@@ -44,9 +46,21 @@ class Checkpoint:
         """1, 2 ... n_epoch, without those that an earlier run has finished. Saves as it goes."""
         return Epochs(self, stage, range(self.finished_epochs.get(stage, 0) + 1, n_epoch + 1))
 
+    @property
+    def is_due(self) -> bool:
+        return time.perf_counter() > self.next_save_at
+
+    def save_if_due(self) -> None:
+        """For the steps of a long epoch. A resumed run begins that epoch again, from the weights that were saved."""
+        if self.is_due:
+            self.save(self.finished_epochs)
+
     def save(self, *progress: Any) -> None:
+        started = time.perf_counter()
         values = dict(zip(self.names, self.sess.run(self.variables), strict=True))
         storage.save(self.path, {"settings": self.settings, "variables": values, "progress": progress})
+        now = time.perf_counter()
+        self.next_save_at = now + max(SECONDS_BETWEEN_SAVES, (now - started) / SHARE_FOR_SAVING)
 
     def resume(self, *at_start: Any) -> tuple[Any, ...]:
         """Restores the variables and returns what `save` was given; with no checkpoint, returns `at_start`."""
@@ -85,7 +99,6 @@ class Epochs:
 
     def __iter__(self) -> Iterator[int]:
         finished = self.checkpoint.finished_epochs
-        saved_at = time.perf_counter()
         for turn, epoch in enumerate(self.remaining):
             started = time.perf_counter()
             try:
@@ -97,6 +110,5 @@ class Epochs:
             finished[self.stage] = epoch
             if turn == 1 and (seconds := (time.perf_counter() - started) * len(self)) > SECONDS_BETWEEN_SAVES:
                 say("run.expected_epochs", duration=duration(seconds), epochs=len(self))  # the first also evaluates
-            if epoch == self.remaining[-1] or time.perf_counter() - saved_at > SECONDS_BETWEEN_SAVES:
+            if epoch == self.remaining[-1] or self.checkpoint.is_due:
                 self.checkpoint.save(finished)
-                saved_at = time.perf_counter()

@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from skimage.transform import resize
 
 BATCH_SIZE = 500
 
@@ -17,3 +18,16 @@ def mean_over(sess: Any, fetches: list[Any], arrays: dict[Any, np.ndarray], also
     feeds = ({tensor: array[start : start + BATCH_SIZE] for tensor, array in arrays.items()} for start in starts)
     scores = [sess.run(fetches, feed | (also or {})) for feed in feeds]
     return np.average(scores, axis=0, weights=[min(BATCH_SIZE, count - start) for start in starts])
+
+
+def thumbnail_distance(made: np.ndarray, real: np.ndarray) -> float:
+    """How unlike two sets of pictures are: the Fréchet distance between Gaussians fitted to their 8×8 thumbnails.
+
+    0 is the same distribution, and 1 is as far as drawing the average real picture every time.
+    It sees layout, colour and variety, but no detail.
+    """
+    a, b = (resize(images, (len(images), 8, 8)).reshape(len(images), -1) for images in (made, real))
+    spread_a, spread_b = ((rows - rows.mean(axis=0)) / np.sqrt(len(rows)) for rows in (a, b))
+    overlap = np.linalg.norm(spread_a @ spread_b.T, "nuc")  # the trace of the root of the covariances' product
+    gap = np.square(a.mean(axis=0) - b.mean(axis=0)).sum()
+    return float((gap + np.square(spread_a).sum() - 2 * overlap) / np.square(spread_b).sum() + 1)

@@ -1,11 +1,17 @@
-"""Grids of pictures."""
+"""Grids of pictures, animations and learning curves."""
 
 import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from PIL import Image
 from skimage.util import montage
+
+from tlbook import current
+from tlbook.messages import say
 
 
 def show_digits(name: str, images: np.ndarray, predictions: np.ndarray, labels: np.ndarray) -> None:
@@ -39,6 +45,49 @@ def show_weights(name: str, weights: np.ndarray, most: int = 100) -> None:
     plt.show()
 
 
+def show_curves(name: str, curves: Mapping[str, Sequence[float]], x_label: str, smooth: int = 1) -> None:
+    """Each curve against 1, 2, 3 ...; a point is the mean of the last `smooth` values."""
+    plt.figure(name, figsize=(7, 4), clear=True)
+    for label, values in curves.items():
+        means = [np.mean(values[max(0, end - smooth) : end]) for end in range(1, len(values) + 1)]
+        plt.plot(range(1, len(means) + 1), means, ".-" if len(means) < 50 else "-", label=label)
+    plt.gca().xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
+    plt.xlabel(x_label)
+    plt.legend()
+    plt.show()
+
+
+def save_grid(path: str, images: np.ndarray, columns: int = 8) -> None:
+    """A generator's pictures, with values from -1 to 1, in their true colours."""
+    Path(path).parent.mkdir(exist_ok=True)
+    Image.fromarray(mosaic(as_bytes(images), columns)).save(path)
+
+
+def as_bytes(images: np.ndarray) -> np.ndarray:
+    return ((np.clip(images, -1, 1) + 1) * 127.5).round().astype(np.uint8)
+
+
+def show_grids_over_time(name: str, folder: str, most: int = 4) -> None:
+    """Of the grids that `save_grid` has left in a folder: a few side by side, and all as an animation."""
+    paths = sorted(Path(folder).glob("*.png"))
+    shown = [paths[index] for index in np.unique(np.linspace(0, len(paths) - 1, most).round().astype(int))]
+    _, grid = plt.subplots(1, len(shown), squeeze=False, num=name, figsize=(4 * len(shown), 4), clear=True)
+    for axes, path in zip(grid.flat, shown, strict=True):
+        draw(axes, plt.imread(path), path.stem)
+    plt.show()
+    show_animation(name, [np.asarray(Image.open(path)) for path in paths], seconds_each=0.4)
+
+
+def show_animation(name: str, frames: Sequence[np.ndarray], seconds_each: float) -> None:
+    first, *others = map(Image.fromarray, frames)
+    first.save(f"{name}.gif", save_all=True, append_images=others, duration=1000 * seconds_each, loop=0)
+    say("run.figure_saved", path=Path(f"{name}.gif").absolute())
+    if current.notebook_shell():
+        from IPython import display
+
+        display.display(display.Image(f"{name}.gif"))
+
+
 def draw(axes: Any, picture: np.ndarray, title: str) -> None:
     axes.imshow(picture, cmap="gray", interpolation="nearest")
     axes.set_title(title, fontsize=10)
@@ -46,10 +95,11 @@ def draw(axes: Any, picture: np.ndarray, title: str) -> None:
 
 
 def mosaic(images: np.ndarray, columns: int) -> np.ndarray:
-    """The pictures side by side, each stretched to its own range, with a white line between them."""
+    """The pictures side by side, with a white line between them. Unless they are bytes, each is stretched to 0-1."""
     tiles = [np.squeeze(image) if np.ndim(image) > 1 else image.reshape(28, 28) for image in images]
-    tiles = [(tile - tile.min()) / (np.ptp(tile) or 1) for tile in tiles]
+    are_bytes = tiles[0].dtype == np.uint8
+    tiles = tiles if are_bytes else [(tile - tile.min()) / (np.ptp(tile) or 1) for tile in tiles]
     channel_axis = -1 if tiles[0].ndim == 3 else None
     shape = (math.ceil(len(tiles) / columns), columns)
-    white = (1, 1, 1) if channel_axis else 1
+    white = [255 if are_bytes else 1] * (3 if channel_axis else 1)
     return montage(np.array(tiles), fill=white, grid_shape=shape, padding_width=1, channel_axis=channel_axis)

@@ -23,14 +23,17 @@ def compare(pairing: Pairing) -> None:
     covered = set(exact)
     is_rewired = any(finding.kind in REWIRING for finding in pairing.found)
     for phase in mine if roots else ():
-        first_new = len(pairing.found)
+        first_new, is_compared = len(pairing.found), shares_modeless_layers(pairing.mine, phase)
+        if is_compared and not pairing.mine.expression(phase.root):  # such as an LSTM's state
+            continue
         b = min(roots, key=lambda root: pairing.aligner.cost(phase.root, root))
         # A script that trains nothing is all evaluation, so there any edit counts.
         if is_counterpart(pairing, phase, b, most_edits=0 if b in exact else 1 if losses else 100):
             pairing.take(phase.root, b, is_evaluation=True)
             covered.add(b)
         else:
-            compare_layers(pairing, phase, pairing.theirs.beneath(*roots))
+            if not is_compared:
+                compare_layers(pairing, phase, pairing.theirs.beneath(*roots))
             pairing.result.notes.append(Remark("diff.also_evaluates", place_of(phase.site)))
         pairing.result.distance += 0 if losses else min(pairing.aligner.cost(phase.root, b), UNMATCHED_PHASE_COST)
         if is_rewired:  # evaluation runs through the same layers, and may pair equal ones the other way round
@@ -124,6 +127,14 @@ def blame_the_training_network(pairing: Pairing, phase: Phase, first_new: int) -
         site = users[0] if users and phase.root not in in_training else phase.site
         finding = Finding("mode", "", "", "training", "evaluation", place_of(site), wrong_mode[0].reference_place)
         pairing.found[first_new:] = [one for one in new if one not in wrong_mode] + [finding]
+
+
+def shares_modeless_layers(blueprint: Blueprint, phase: Phase) -> bool:
+    """With no dropout or batch norm, training's own layers may be evaluated. They have been compared already."""
+    in_training = blueprint.beneath(*(one.root for one in blueprint.phases_of("training")))
+    nodes = [blueprint.nodes[index] for index in blueprint.beneath(phase.root)]
+    has_mode = any(node.type == "dropout" or "is_train" in node.facts for node in nodes)
+    return not has_mode and in_training.issuperset(blueprint.frontier(phase.root))
 
 
 def runs_nothing(blueprint: Blueprint) -> bool:

@@ -20,7 +20,7 @@ code, found_typos = typos.repaired(source.read(Path(job["script"])))
 current.start(current.Settings(data="sample", device="cpu", stop_at_nan=False), script=code)
 bridge.install()
 
-from tlbook.blueprint.recorder import calls, feeding, guards, phases, shortening, sites  # noqa: E402
+from tlbook.blueprint.recorder import calls, feeding, guards, phases, playing, shortening, sites  # noqa: E402
 
 OWN_STEPS = (
     "drafts",
@@ -77,12 +77,13 @@ def run() -> None:
     if job["entry"]:
         call_only(tree, job["entry"], job["arguments"])
     with folders.borrowing(code):
+        exec(job["before"], {"tl": sys.modules["tensorlayer"]})
         guards.install(code.path.parent)
         script.execute(tree, code, job["argv"], Path.cwd() / code.path.name)  # what it writes beside itself stays here
 
 
 sys.setrecursionlimit(20_000)  # an unrolled network is a long chain
-for watcher in (calls, feeding, shortening):
+for watcher in (calls, feeding, playing, shortening):
     watcher.install()
 recording = phases.install()
 threading.Timer(job["seconds"], out_of_time).start()

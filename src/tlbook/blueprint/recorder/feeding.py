@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import inspect
 import sys
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
@@ -17,9 +18,11 @@ from tlbook.blueprint.recorder import calls, shortening, sites
 
 # Augmentation and returns are part of the computation; batches and text can be prepared by hand just as well.
 PREPARERS = {"prepro": tl.prepro, "rein": tl.rein, "iterate": tl.iterate, "nlp": tl.nlp}
-POSITIONS = {"data_index", "unk_key", "eval_file", "word_counts_output_file", "thread_count"}
+POSITIONS = {"data_index", "unk_key", "eval_file", "word_counts_output_file", "thread_count", "action_list"}
 PARTS = {6: ("training", "validation", "test"), 4: ("training", "test")}
 EXTRA_WORDS = 100_000  # the sample has to fill any vocabulary of the book's, or sizes would shrink to fit it
+VOCABULARY = 5_000  # lines in a recording's `create_vocab` file, so that a reader's other text is no difference
+PROBED_MOVES = 100
 
 latest_calls: dict[str, Node] = {}
 calls_for_training: dict[str, Node] = {}  # those in a loop after the optimizer; not demonstrations
@@ -32,8 +35,11 @@ def describe(feed: dict[tf.Tensor, Any], site: Site) -> list[Node]:
         return []
     largest = max(arrays, key=lambda array: (array.size, array.dtype.kind))
     facts: dict[str, Any] = {"batch_size": len(largest)}
+    if shortening.activity.games:  # how many moves they had is chance
+        count = shortening.activity.games_per_update
+        facts, site = {"games_per_update": count and count.value}, count.site if count else site
     facts["state_fed"] = any(tensor.op in calls.call_of and np.ndim(value) for tensor, value in feed.items())
-    if largest.dtype.kind == "f" and largest.any():
+    if largest.dtype.kind == "f" and largest.any() and not shortening.activity.games:
         facts |= {"largest_value": float(f"{np.abs(largest).max():.2g}"), "part": part_of.get(largest[0].tobytes())}
     # A call made in a worker thread has none of the reader's lines beneath it.
     placed = [node if node.site.line else dataclasses.replace(node, site=site) for node in latest_calls.values()]
@@ -41,7 +47,14 @@ def describe(feed: dict[tf.Tensor, Any], site: Site) -> list[Node]:
 
 
 def batch_size(feed: dict[tf.Tensor, Any]) -> int | None:
-    return next((node.facts["batch_size"] for node in describe(feed, Site())), None)
+    return next((node.facts.get("batch_size", PROBED_MOVES) for node in describe(feed, Site())), None)
+
+
+def note_call(label: str, facts: dict[str, Any]) -> None:
+    if label not in latest_calls or latest_calls[label].facts != facts:
+        latest_calls[label] = Node("call", label, sites.here(), facts)
+        if calls.update_of and shortening.active:
+            calls_for_training[label] = latest_calls[label]
 
 
 def watched_preparer(function: Callable[..., Any], label: str) -> Callable[..., Any]:
@@ -51,10 +64,8 @@ def watched_preparer(function: Callable[..., Any], label: str) -> Callable[..., 
             arguments = calls.bind(function, args, kwargs)
             facts = calls.facts_of({name: arguments[name] for name in list(arguments)[1:] if name not in POSITIONS})
             is_nested = sys._getframe(1).f_code.co_name in function.__globals__.get("__all__", ())
-            if not is_nested and (label not in latest_calls or latest_calls[label].facts != facts):
-                latest_calls[label] = Node("call", label, sites.here(), facts)
-                if calls.update_of and shortening.active:
-                    calls_for_training[label] = latest_calls[label]
+            if not is_nested:
+                note_call(label, facts)
         return function(*args, **kwargs)
 
     return prepare
@@ -64,7 +75,7 @@ def watched_loader(load: Callable[..., Any]) -> Callable[..., Any]:
     @functools.wraps(load)
     def load_watched(*args: Any, **kwargs: Any) -> Any:
         loaded = load(*args, **kwargs)
-        if isinstance(loaded, list) and isinstance(loaded[0], str):
+        if load.__name__ == "load_matt_mahoney_text8_dataset":
             return loaded + [f"extra{number}" for number in range(EXTRA_WORDS)]
         for part, examples in zip(PARTS.get(len(loaded), ()), loaded[::2], strict=False):
             if isinstance(examples, np.ndarray):
@@ -75,7 +86,19 @@ def watched_loader(load: Callable[..., Any]) -> Callable[..., Any]:
     return load_watched
 
 
+def with_fixed_size(create_vocab: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(create_vocab)
+    def create_fixed(sentences: Any, word_counts_output_file: str, min_word_count: int = 1) -> Any:
+        frequent = Counter(word for sentence in sentences for word in sentence)
+        marks = [mark for mark in ("<S>", "</S>") if frequent.pop(mark, None)]
+        words = marks + [word for word, _ in frequent.most_common()] + [f"extra{n}" for n in range(VOCABULARY)]
+        return create_vocab([words[:VOCABULARY]], word_counts_output_file)
+
+    return create_fixed
+
+
 def install() -> None:
+    tl.nlp.create_vocab = with_fixed_size(tl.nlp.create_vocab)
     for prefix, module in PREPARERS.items():
         for name in module.__all__:
             if inspect.isfunction(function := getattr(module, name)) and name != "threading_data":

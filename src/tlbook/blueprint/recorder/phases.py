@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 from tensorflow.python.client.session import BaseSession
+from tensorflow.python.util import nest
 
 from tlbook.blueprint.model import Blueprint, Node, Phase, Site
 from tlbook.blueprint.recorder import calls, feeding, probes, rates, shortening, sites, variables
@@ -79,7 +80,8 @@ class Recording:
                 drafter = Drafter(feed, sites.here(), is_training=True)
                 draft = drafter.optimizer(calls.update_of[update], settings)
                 rates.add_origins(draft.node, calls.update_of[update], drafter.feed_site)
-                self.training_phases[update] = self.add_phase("training", session, draft, feed)
+                probed = with_batch_size(feed, self.training_batch_size if activity.games else None)
+                self.training_phases[update] = self.add_phase("training", session, draft, probed)
             self.steps.append(update)
             rates.extend_schedule(self.blueprint.nodes[self.training_phases[update].root], settings)
         if is_new and not updates:  # gradient descent by hand
@@ -143,13 +145,7 @@ class Recording:
 
 def flat_feed(graph: tf.Graph, feed_dict: Any) -> dict[tf.Tensor, Any]:
     """A key may be a name, or a tuple such as an LSTM's state."""
-    feed: dict[tf.Tensor, Any] = {}
-    for key, value in (feed_dict or {}).items():
-        is_nested = isinstance(key, tuple)
-        feed |= (
-            flat_feed(graph, dict(zip(key, value, strict=True))) if is_nested else {graph.as_graph_element(key): value}
-        )
-    return feed
+    return {graph.as_graph_element(key): value for key, value in nest.flatten_dict_items(feed_dict or {}).items()}
 
 
 def with_batch_size(feed: dict[tf.Tensor, Any], size: int | None) -> dict[tf.Tensor, Any]:

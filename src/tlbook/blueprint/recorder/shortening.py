@@ -27,6 +27,9 @@ class Activity:
     steps: int = 0
     discoveries: int = 0
     has_schedule: bool = False
+    games: int = 0  # an agent's, and its moves in them
+    moves: int = 0
+    games_per_update: Count | None = None
 
 
 @dataclass(eq=False)
@@ -67,7 +70,8 @@ def shortened(items: Iterable[Any], position: Any) -> Iterator[Any]:
             if trains and loop is active[0] and not loop.has_length:
                 note_length(items, position)
                 loop.has_length = True
-            if is_short or activity.runs == at_start.runs or activity.discoveries > discoveries:
+            is_one_game = activity.moves > at_start.moves and activity.games == at_start.games
+            if is_short or is_one_game or activity.runs == at_start.runs or activity.discoveries > discoveries:
                 continue
             if trains:
                 enough = SCHEDULE_TURNS if activity.has_schedule and loop is active[0] else TRAINING_TURNS
@@ -104,6 +108,8 @@ def is_due(outcome: bool, interval: Any) -> bool:
     taken_branches.add(position)
     if activity.steps:
         counts[position] = Count("interval", interval, sites.here())
+    elif activity.games and not activity.games_per_update:
+        activity.games_per_update = Count("interval", interval, sites.here())
     return True
 
 
@@ -129,6 +135,7 @@ class WatchBranches(ast.NodeTransformer):
                 test.values = list(map(self.periodic, test.values))
             case (
                 ast.Compare(left=ast.BinOp(op=ast.Mod(), right=interval), ops=[ast.Eq()])
+                | ast.Compare(left=ast.Call(func=ast.Attribute(attr="mod"), args=[_, interval]), ops=[ast.Eq()])
                 | ast.UnaryOp(op=ast.Not(), operand=ast.BinOp(op=ast.Mod(), right=interval))
             ):
                 return ast.copy_location(hook(is_due, test, interval), test)
