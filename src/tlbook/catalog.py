@@ -35,6 +35,9 @@ class Listing:
     cpu_only: str = ""
     too_slow_to_learn: str = ""
 
+    def __hash__(self) -> int:
+        return hash(self.path)
+
     @property
     def notebook(self) -> Path:
         return self.path.with_suffix(".ipynb")
@@ -55,7 +58,8 @@ def read_manifest(folder: Path) -> list[Listing]:
 
 
 def listings() -> list[Listing]:
-    return [listing for path in sorted(CHAPTERS.glob(f"*/{MANIFEST}")) for listing in read_manifest(path.parent)]
+    manifests = sorted(CHAPTERS.glob(f"*/{MANIFEST}"), key=lambda path: (path.parent.name.startswith("appendix"), path))
+    return [listing for path in manifests for listing in read_manifest(path.parent)]
 
 
 def with_blueprints() -> list[Listing]:

@@ -8,7 +8,6 @@ from tlbook.blueprint import stored
 if __name__ == "__main__":
     for listing in catalog.listings():
         listing.notebook.write_text(notebooks.generate(listing), encoding="utf-8", newline="\n")
-    for listing in catalog.with_blueprints():
-        if "--all" in sys.argv or stored.of_listing(listing) is None:
-            print(f"Recording {listing.id}", flush=True)
-            stored.record_listing(listing)
+    stale = [one for one in catalog.with_blueprints() if "--all" in sys.argv or stored.of_listing(one) is None]
+    print("Recording:", ", ".join(listing.id for listing in stale) or "nothing", flush=True)
+    stored.record_listings(stale)

@@ -2,7 +2,9 @@
 
 import contextlib
 import dataclasses
+import functools
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +18,7 @@ from tlbook.catalog import Listing
 from tlbook.messages import TlbookError
 
 SAME, DIFFERENT, CANNOT_TELL = 0, 1, 2
+SHORTLIST = 7
 
 
 @dataclass
@@ -77,7 +80,7 @@ def with_closest(job: Job, mine: Blueprint, assignments: Sequence[str]) -> Outco
         mine = record(dataclasses.replace(job, needs=needy.needs))
     outcomes = [
         Outcome(job.script, mine, Reference(listing.id, listing.path, theirs, listing, variant), compare(mine, theirs))
-        for listing in catalog.listings()
+        for listing in shortlist(mine)
         for variant, theirs in variants_of(listing).items()
     ]
     main_nodes = len(mine.beneath(*main_roots(mine)))
@@ -95,6 +98,24 @@ def with_closest(job: Job, mine: Blueprint, assignments: Sequence[str]) -> Outco
     return best
 
 
+def shortlist(mine: Blueprint) -> list[Listing]:
+    """Aligning two graphs is slow, so only the listings with the most similar parts are tried."""
+    my_parts = parts(mine)
+
+    def likeness(listing: Listing) -> float:
+        theirs = map(parts, variants_of(listing).values())
+        return max((my_parts & other).total() / ((my_parts | other).total() or 1) for other in theirs)
+
+    return sorted(catalog.with_blueprints(), key=likeness, reverse=True)[:SHORTLIST]
+
+
+def parts(blueprint: Blueprint) -> Counter[str]:
+    """How often each kind of node, and each layer's name, stands beneath the main computation."""
+    nodes = [blueprint.nodes[index] for index in blueprint.beneath(*main_roots(blueprint))]
+    return Counter([node.type for node in nodes] + [node.label for node in nodes if node.label])
+
+
+@functools.cache
 def variants_of(listing: Listing) -> dict[str, Blueprint]:
     return stored.of_listing(listing) or {"": record(stored.job_for(listing, {}))}
 
@@ -121,5 +142,5 @@ def resemblance(first: Path, second: Path) -> float:
 
 def listing_it_resembles(path: Path) -> Listing | None:
     """The listing whose calls are most like the file's, if that is one that reads another's output."""
-    listing = max(catalog.listings(), key=lambda listing: resemblance(path, listing.path))
+    listing = max(catalog.with_blueprints(), key=lambda listing: resemblance(path, listing.path))
     return listing if listing.needs else None

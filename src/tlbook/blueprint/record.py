@@ -36,7 +36,7 @@ class Job:
     entry: str = ""  # a function to call, in place of the one that the `__main__` block calls
     arguments: dict[str, Any] = field(default_factory=dict)
     argv: list[str] = field(default_factory=list)
-    before: str = ""  # a statement, with `tl`, that puts the script's data where it looks for them
+    before: str = ""  # `module:function`, which puts data where the script looks for it
     needs: dict[str, Any] = field(default_factory=dict)  # as in a manifest
 
 
@@ -71,7 +71,7 @@ def record(job: Job) -> Blueprint:
 def provide(needs: dict[str, Any], work: Path) -> None:
     """Leaves what another listing saves in the folder, under its own names and the book's."""
     record_in(work, Job(catalog.find(needs["listing"]).path, seconds=OWN_SECONDS))
-    for file in list(work.glob(f"{Path(needs['file']).stem}.*")):
+    for file in list(work.glob(f"{Path(needs['file']).stem}.*")) if "name_in_book" in needs else []:
         shutil.copyfile(file, file.with_stem(needs["name_in_book"]))
 
 

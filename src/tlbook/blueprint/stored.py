@@ -43,6 +43,7 @@ def of_listing(listing: Listing) -> dict[str, Blueprint] | None:
     return read(path_of(listing), fingerprint(listing))
 
 
-def record_listing(listing: Listing) -> None:
-    blueprints = record_all(job_for(listing, overrides) for overrides in listing.variants.values())
-    write(path_of(listing), fingerprint(listing), dict(zip(listing.variants, blueprints, strict=True)))
+def record_listings(listings: list[Listing]) -> None:
+    blueprints = iter(record_all(job_for(one, overrides) for one in listings for overrides in one.variants.values()))
+    for listing in listings:
+        write(path_of(listing), fingerprint(listing), {variant: next(blueprints) for variant in listing.variants})

@@ -15,6 +15,7 @@ from tlbook.bridge import startup
 RESTORERS = (
     "imports",
     "loops",
+    "arrays",
     "seeds",
     "sessions",
     "servers",

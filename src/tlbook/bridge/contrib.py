@@ -8,6 +8,7 @@ from typing import Any
 import tensorflow as tf
 import tf_slim
 import tf_slim.nets
+from tensorflow.python.framework import ops
 from tf_keras.src.legacy_tf_layers import normalization
 
 from tlbook.bridge import optimizers
@@ -15,6 +16,7 @@ from tlbook.bridge.namespace import Later, Namespace, v1
 
 # tf-slim's batch_norm looks for this where tf-keras no longer has it.
 sys.modules["tf_keras.legacy_tf_layers.normalization"] = normalization
+vars(ops).setdefault("Tensor", tf.Tensor)  # and its layers for this where TensorFlow no longer has it
 
 # Its networks were imported from tensorflow.contrib.slim.python.slim.nets.
 nets = Namespace(

@@ -1,4 +1,4 @@
-"""Restores `scipy.misc`'s image functions, and mends two of `tl.prepro`'s."""
+"""Restores `scipy.misc`'s image functions, and mends three of `tl.prepro`'s."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import scipy.misc
 import tensorlayer as tl
 from PIL import Image
+from scipy import ndimage
 
 
 def as_picture(array: Any) -> Image.Image:
@@ -50,6 +51,21 @@ def crop(x: np.ndarray, wrg: int, hrg: int, is_random: bool = False, row_index: 
     return x[top : top + hrg, left : left + wrg]
 
 
+def elastic_transform_multi(
+    x: Sequence[np.ndarray],
+    alpha: float,
+    sigma: float,
+    mode: str = "constant",
+    cval: float = 0,
+    is_random: bool = False,
+) -> np.ndarray:
+    """TensorLayer moves pixels along the diagonal only, and seeds by the clock's second (erratum elastic-warp)."""
+    shape = x[0].shape[:2]
+    shifts = ndimage.gaussian_filter(np.random.uniform(-1, 1, (2, *shape)), (0, sigma, sigma), mode=mode, cval=cval)
+    places = np.indices(shape) + alpha * shifts
+    return np.array([ndimage.map_coordinates(one.reshape(shape), places, order=1).reshape(one.shape) for one in x])
+
+
 def threading_data(data: Sequence[Any], fn: Callable[..., Any], thread_count: int | None = None, **kwargs: Any) -> Any:
     """Without the threads, which drew random numbers in a different order each time and hid `fn`'s errors."""
     if thread_count:
@@ -64,4 +80,4 @@ def threading_data(data: Sequence[Any], fn: Callable[..., Any], thread_count: in
 
 def install() -> None:
     vars(scipy.misc).update(imread=imread, imresize=imresize, imsave=imsave, toimage=as_picture)
-    vars(tl.prepro).update(crop=crop, threading_data=threading_data)
+    vars(tl.prepro).update(crop=crop, elastic_transform_multi=elastic_transform_multi, threading_data=threading_data)

@@ -1,4 +1,4 @@
-"""Gives `tensorflow`, `keras`, `gym` and `nltk` their 2018 meaning, for the reader's code and TensorLayer only.
+"""Gives `tensorflow`, `keras`, `gym`, `nltk` and `numpy` their 2018 meaning, for code that speaks the book's dialect.
 
 Replacing sys.modules["tensorflow"] for everyone would break Keras, so the answer depends on who asks.
 """
@@ -17,16 +17,19 @@ python_import = builtins.__import__
 
 
 def speaks_2018(importer: Mapping[str, Any]) -> bool:
-    name = str(importer.get("__name__"))
-    if name == "__main__" or name.partition(".")[0] == "tensorlayer":
-        return True
-    return is_readers(importer.get("__file__") or "<unknown>")
+    return str(importer.get("__name__")).partition(".")[0] == "tensorlayer" or is_readers_module(importer)
+
+
+def is_readers_module(importer: Mapping[str, Any]) -> bool:
+    return importer.get("__name__") == "__main__" or is_readers(importer.get("__file__") or "<unknown>")
 
 
 def book_import(
     name: str, globals: Any = None, locals: Any = None, fromlist: Sequence[str] | None = (), level: int = 0
 ) -> Any:
     top, *below = name.split(".")
+    if name == "numpy" and not level and globals and is_readers_module(globals):
+        return importlib.import_module("tlbook.bridge.arrays").numpy
     if top not in ("tensorflow", "keras", "gym", "nltk") or level or not globals or not speaks_2018(globals):
         return python_import(name, globals, locals, fromlist, level)
     if top == "keras":  # Keras 3 cannot build a TensorFlow 1 graph

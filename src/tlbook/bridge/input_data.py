@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tlbook import datasets
-from tlbook.bridge.loaders import read_idx
+from tlbook.datasets.idx import read_idx
 
 
 class DataSet:

@@ -1,10 +1,8 @@
 """Restores `tl.files.load_*`, whose hosts are gone, through `tlbook.datasets`."""
 
-import gzip
 import io
 import lzma
 import math
-import shutil
 import tarfile
 import zipfile
 from pathlib import Path
@@ -18,6 +16,7 @@ from tlbook import current, datasets
 from tlbook.datasets import store
 from tlbook.datasets.corpus import split_words
 from tlbook.datasets.download import DownloadError, download
+from tlbook.datasets.idx import read_idx
 from tlbook.datasets.manifest import DataFile
 from tlbook.datasets.pictures import find_pictures
 from tlbook.messages import TlbookError
@@ -28,13 +27,6 @@ def folders_of_2018(path: str, name: str) -> list[Path]:
     """Where TensorLayer would have left its own download."""
     run = current.run
     return [start / path / name for start in (run.launch_folder, run.script.path.parent if run.script else Path.cwd())]
-
-
-def read_idx(path: Path) -> np.ndarray:
-    content = gzip.decompress(path.read_bytes())
-    dimensions = content[3]
-    shape = np.frombuffer(content, ">u4", dimensions, offset=4)
-    return np.frombuffer(content, np.uint8, offset=4 + 4 * dimensions).reshape(shape.tolist())
 
 
 def reshaped(images: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
@@ -145,10 +137,8 @@ def maybe_download_and_extract(
                 "data.other_download_failed", url=url_source + filename, cause=error, folder=path.parent
             ) from None
         current.run.datasets[filename] = "unverified"
-    if extract and zipfile.is_zipfile(path):
-        shutil.unpack_archive(path, path.parent, "zip")
-    elif extract and tarfile.is_tarfile(path):
-        shutil.unpack_archive(path, path.parent, "tar", filter="data")
+    if extract:
+        store.extract(path, path.parent)
     return str(path)
 
 

@@ -13,6 +13,7 @@ import numpy as np
 import tensorlayer as tl
 from tensorflow.python.framework.ops import SymbolicTensor
 
+from tlbook.bridge import arrays
 from tlbook.bridge.namespace import Namespace, tensorflow1
 from tlbook.bridge.readers_code import is_readers
 
@@ -61,17 +62,6 @@ def restore_private_shape() -> None:
     SymbolicTensor._shape = property(shape_for_caller)
 
 
-def restore_print_threshold() -> None:
-    """A threshold of NaN used to mean "print every value"."""
-    set_options: Any = np.set_printoptions
-
-    def set_printoptions(*args: Any, threshold: Any = None, **options: Any) -> None:
-        is_nan = threshold == "nan" or (isinstance(threshold, float) and np.isnan(threshold))
-        set_options(*args, **options | {"threshold": sys.maxsize if is_nan else threshold})
-
-    vars(np).update(set_printoptions=set_printoptions)
-
-
 def install() -> None:
     for name, member in list(vars(tl.layers).items()):
         if inspect.isfunction(member):
@@ -80,9 +70,8 @@ def install() -> None:
             member.__init__ = accepting_old_names(member.__init__)  # type: ignore[method-assign]
     restore_base_layer()
     restore_private_shape()
-    restore_print_threshold()
     # `from tensorlayer.layers import *` used to bring these along.
-    vars(tl.layers).update(set_keep=tl.layers.LayersConfig.set_keep, tf=tensorflow1, np=np, time=time)
+    vars(tl.layers).update(set_keep=tl.layers.LayersConfig.set_keep, tf=tensorflow1, np=arrays.numpy, time=time)
     # 1.8.3 leaves naming to TensorFlow; these two only complain that they do nothing.
     tl.layers.set_name_reuse = lambda enable=True: None
     tl.layers.clear_layers_name = lambda: None

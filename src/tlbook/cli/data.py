@@ -36,9 +36,9 @@ def list_datasets() -> None:
 @click.argument("names", nargs=-1)
 @language_option
 def fetch(names: tuple[str, ...]) -> None:
-    """Download the named data sets (default: all that have a mirror)."""
+    """Download the named data sets (default: the small ones that have a mirror)."""
     for dataset in chosen(names):
-        if names or not dataset.page:
+        if names or not (dataset.page or dataset.is_large):
             store.fetch(dataset)
         click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
 

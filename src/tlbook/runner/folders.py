@@ -43,7 +43,7 @@ def earlier_result(listing: Listing, values: dict[str, Any]) -> dict[str, str]:
     other, parameter, file = (listing.needs[key] for key in ("listing", "parameter", "file"))
     if values[parameter] is not None:
         given = Path(str(values[parameter]))
-        return {parameter: str(given / file if given.is_dir() else given)}
+        return {parameter: str(given / file if given.is_dir() and given.name != file else given)}
     saved = list(Path(RUNS).absolute().glob(f"{other.replace('/', '-')}-*/{file}"))
     if saved:
         newest = max(saved, key=os.path.getmtime)

@@ -3,6 +3,7 @@
 import ast
 import contextlib
 import linecache
+import os
 import sys
 import types
 from collections.abc import Sequence
@@ -41,6 +42,7 @@ def run(
         with contextlib.chdir(folder), folders.borrowing(source):
             results.announce(listing, is_book_run=settings == current.Settings(seed=settings.seed) and not overrides)
             variables = execute(tree, source, arguments)
+            os.chdir(folder)  # the script may have left it
             bridge.save_open_figures()
             results.report(listing, variables)
     except KeyboardInterrupt:

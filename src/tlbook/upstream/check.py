@@ -47,7 +47,8 @@ def run_pinned(listing: Listing, checkouts: dict[str, Checkout], folder: Path) -
             if name not in checkouts:
                 checkouts[name] = find_checkout(folder, pins()[name])
             checkouts[name].export(Path(scratch, name))
-            call = {key: example[key] for key in ("entry", "arguments", "argv", "before") if key in example}
+            call: dict[str, Any] = {key: example[key] for key in ("entry", "arguments", "argv") if key in example}
+            call |= {"before": f"tlbook.upstream.inputs:{example['before']}"} if "before" in example else {}
             jobs.append(Job(Path(scratch, name, example["file"]), seconds=OWN_SECONDS, needs=listing.needs, **call))
         blueprints = map(facts_only, record_all(jobs))
     return {example.get("variant", ""): one for example, one in zip(listing.upstream, blueprints, strict=True)}

@@ -71,8 +71,8 @@ class Checkout:
 
 def find_checkout(folder: Path, pin: Pin) -> Checkout:
     """`folder` itself, or one of the clones in it."""
-    for candidate in [folder, *sorted(folder.glob("*/")), *sorted(folder.glob("*/*/"))]:
-        checkout = Checkout(candidate, pin)
-        if any(checkout.pinned(path) for path in pin.files):
-            return checkout
+    checkouts = [Checkout(one, pin) for one in [folder, *sorted(folder.glob("*/")), *sorted(folder.glob("*/*/"))]]
+    checkouts = [checkout for checkout in checkouts if any(map(checkout.pinned, pin.files))]
+    if checkouts:  # several repositories have a model.py
+        return max(checkouts, key=lambda one: sum(digest(one.pinned(p) or b"") == d for p, d in pin.files.items()))
     raise TlbookError("upstream.not_in_checkout", folder=folder, repository=pin.repository, commit=pin.commit[:10])

@@ -134,7 +134,10 @@ def shares_modeless_layers(blueprint: Blueprint, phase: Phase) -> bool:
     in_training = blueprint.beneath(*(one.root for one in blueprint.phases_of("training")))
     nodes = [blueprint.nodes[index] for index in blueprint.beneath(phase.root)]
     has_mode = any(node.type == "dropout" or "is_train" in node.facts for node in nodes)
-    return not has_mode and in_training.issuperset(blueprint.frontier(phase.root))
+    calls = [(blueprint.nodes[index].site, blueprint.nodes[index].inputs) for index in in_training]
+    used = [blueprint.nodes[index] for index in blueprint.frontier(phase.root)]
+    layers = [node for node in used if node.kind == "layer"]
+    return not has_mode and bool(layers) and all(one.inputs and (one.site, one.inputs) in calls for one in layers)
 
 
 def runs_nothing(blueprint: Blueprint) -> bool:

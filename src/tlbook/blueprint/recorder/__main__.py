@@ -1,6 +1,7 @@
 import ast
 import json
 import os
+import pkgutil
 import sys
 import threading
 import traceback
@@ -77,7 +78,8 @@ def run() -> None:
     if job["entry"]:
         call_only(tree, job["entry"], job["arguments"])
     with folders.borrowing(code):
-        exec(job["before"], {"tl": sys.modules["tensorlayer"]})
+        if job["before"]:
+            pkgutil.resolve_name(job["before"])()
         guards.install(code.path.parent)
         script.execute(tree, code, job["argv"], Path.cwd() / code.path.name)  # what it writes beside itself stays here
 

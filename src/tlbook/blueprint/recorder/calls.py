@@ -19,7 +19,7 @@ from tlbook.bridge.namespace import v1
 from tlbook.bridge.spellings import accepting_old_names
 
 NOT_FACTS = {"self", "name", "act", "seed", "use_locking", "use_cudnn_on_gpu", "state_is_tuple", "printable"}
-NOT_FACTS |= {"use_own_namescope_for_non_slot_vars", "accum_name", "linear_name"}
+NOT_FACTS |= {"use_own_namescope_for_non_slot_vars", "accum_name", "linear_name", "reuse"}
 
 
 @dataclass(eq=False)
@@ -70,8 +70,11 @@ def facts_of(arguments: dict[str, Any]) -> dict[str, Any]:
     if inspect.isclass(cell := arguments.get("cell_fn")):  # a default is the same whether it is typed or not
         defaults = {name: parameter.default for name, parameter in inspect.signature(cell).parameters.items()}
         facts = facts_of({name: value for name, value in defaults.items() if isinstance(value, int | float)})
+    if arguments.get("return_last"):  # then the other is ignored
+        arguments = arguments | {"return_seq_2d": False}
     for name, value in arguments.items():
         value = None if name == "data_format" and value in ("NHWC", "NWC", "channels_last") else value
+        value = None if name == "dropout" and value == 1 else value
         if name.endswith("_args"):  # more keyword arguments, for a cell or a loss
             facts |= facts_of(value or {})
         elif (

@@ -11,7 +11,7 @@ from tensorflow.python.client.session import BaseSession
 from tensorflow.python.util import nest
 
 from tlbook.blueprint.model import Blueprint, Node, Phase, Site
-from tlbook.blueprint.recorder import calls, feeding, probes, rates, shortening, sites, variables
+from tlbook.blueprint.recorder import calls, feeding, probes, rates, shortening, sites, sparing, variables
 from tlbook.blueprint.recorder.drafts import Draft, Drafter, is_read
 from tlbook.blueprint.recorder.shortening import activity
 from tlbook.bridge import graphs, sessions
@@ -71,8 +71,9 @@ class Recording:
         return len(self.changed) > known
 
     def note_step(self, session: Any, op: tf.Operation, feed: dict[tf.Tensor, Any], is_new: bool) -> None:
-        self.training_batch_size = feeding.batch_size(feed) if is_new else self.training_batch_size
         executed = graphs.ancestors([op])
+        feed = {tensor: value for tensor, value in feed.items() if tensor.op in executed}  # a script may feed more
+        self.training_batch_size = feeding.batch_size(feed) if is_new else self.training_batch_size
         updates = [update for update in calls.update_of if update in executed]
         for update in updates:
             settings = rates.present_values(session, calls.update_of[update], feed)
@@ -171,7 +172,10 @@ def install() -> Recording:
         except (TypeError, ValueError, tf.errors.OpError):
             run(session, fetches, feed_dict, *args, **kwargs)  # if the script is at fault, this explains it
             raise
-        return run(session, fetches, feed_dict, *args, **kwargs)
+        fetched = [session.graph.as_graph_element(fetch) for fetch in tf.nest.flatten(fetches)]
+        feed = flat_feed(session.graph, feed_dict)
+        values = sparing.spared(fetched, feed, lambda: run(session, fetched, feed_dict, *args, **kwargs))
+        return tf.nest.pack_sequence_as(fetches, values)
 
     BaseSession.run = run_observed
     return recording

@@ -12,12 +12,13 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tlbook.blueprint.recorder import variables
+from tlbook.blueprint.recorder import sparing, variables
 from tlbook.blueprint.recorder.drafts import Draft
 from tlbook.bridge import graphs, sessions
 from tlbook.bridge.namespace import v1
 
 PERIOD = 100_003  # a large tensor repeats its values; a prime, so that its rows do not
+MOST_VALUES = 8_000_000  # an expression of larger tensors is compared by its structure alone
 GOLDEN_RATIO = 0.618033988749895
 AS_WRITTEN = v1.ConfigProto()  # the graph optimizer fuses ops away, even ones that are fetched
 AS_WRITTEN.graph_options.rewrite_options.disable_meta_optimizer = True
@@ -43,6 +44,8 @@ def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
         shapes = shapes_of(sources, session, feed)
         for draft, shape in shapes.items():
             draft.node.size = int(np.prod(shape))
+        sources = [draft for draft in sources if (draft.node.size or 0) <= MOST_VALUES]
+        computed = computable(computed, too_large=set(shapes) - set(sources))
         if not computed:
             return
         probes = {draft.tensor: values(draft, shapes[draft], seed) for draft, seed in seeds(sources, computed).items()}
@@ -59,9 +62,18 @@ def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
             draft.node.digest = [float(f"{total:.7g}") for total in (flat @ pattern, np.abs(flat) @ pattern)]
 
 
+def computable(computed: list[Draft], too_large: set[Draft]) -> list[Draft]:
+    """Those that need none of the tensors that are too large."""
+    while lost := {draft for draft in computed if too_large.intersection(draft.inputs)} - too_large:
+        too_large = too_large | lost
+    return [draft for draft in computed if draft not in too_large]
+
+
 def shapes_of(sources: list[Draft], session: Any, feed: dict[tf.Tensor, Any]) -> dict[Draft, Any]:
     """As they are in this run; or, for what never ran, with a made-up batch size."""
     unknown = [draft.tensor for draft in sources if session and not draft.tensor.shape.is_fully_defined()]
+    if sparing.is_too_large(unknown, feed):
+        return {draft: sparing.shape_of(draft.tensor, feed) for draft in sources}
     real = dict(zip(unknown, sessions.tensorflow_run(session, unknown, feed), strict=True)) if unknown else {}
     declared = {
         draft: [size or 2 for size in draft.tensor.shape.as_list()] for draft in sources if draft.tensor not in real
