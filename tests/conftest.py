@@ -14,13 +14,17 @@ hypothesis.settings.load_profile("seeded")
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail GPU tests, instead of skipping, without a GPU")
     parser.addoption("--notebooks", action="store_true", help="also execute every listing's notebook")
+    parser.addoption("--hub", action="store_true", help="also download VGG16 (550 MB) from Hugging Face, and test it")
     parser.addoption("--shard", default="1/1", metavar="K/N", help="run every Nth selected test, from the Kth")
 
 
 @pytest.hookimpl(trylast=True)  # after -m and -k have made their selection
 def pytest_collection_modifyitems(config, items):
     shard, shards = map(int, config.getoption("--shard").split("/"))
-    wanted = [item for item in items if config.getoption("--notebooks") or not item.get_closest_marker("notebook")]
+    unasked = [
+        marker for marker, option in {"notebook": "notebooks", "hub": "hub"}.items() if not config.getoption(option)
+    ]
+    wanted = [item for item in items if not any(map(item.get_closest_marker, unasked))]
     kept = wanted[shard - 1 :: shards]
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])
     items[:] = kept

@@ -17,7 +17,8 @@ from tlbook.datasets import download, manifest, store
 from tlbook.datasets.manifest import DataFile, Dataset
 from tlbook.messages import TlbookError
 
-NO_MIRROR_IN_CHINA = {"speeches", "celeba"}  # none is known; docs/data.md says what to do
+NO_MIRROR_IN_CHINA = {"speeches", "celeba", "div2k", "messages"}  # none is known; docs/data.md says what to do
+NO_MIRROR_IN_CHINA |= {"vgg16", "vgg19", "vgg19_features", "inception_v3"}
 TEXT = b"the right words " * 1000
 buffer = io.BytesIO()
 with zipfile.ZipFile(buffer, "w") as zipped:
@@ -160,6 +161,6 @@ def test_every_set_can_be_had_in_china_and_every_file_is_checked(dataset: Datase
     else:
         mirrors = [[url for file in forms for url in file.mirrors] for forms in dataset.parts()]
         assert all(any("bcebos" in url for url in urls) for urls in mirrors) != (dataset.name in NO_MIRROR_IN_CHINA)
-        assert all(mirrors) != bool(dataset.page)
+        assert bool(mirrors and all(mirrors)) != bool(dataset.page)
         assert dataset.sample["licence"] and dataset.sample["credit"]
-        assert all((dataset.sample_folder / name).is_file() for name in dataset.sample["files"])
+        assert all((dataset.sample_folder / name).exists() for name in dataset.sample["files"])

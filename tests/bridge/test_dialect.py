@@ -129,8 +129,27 @@ def test_weights_of_2018_load_into_a_network(tf, tl):
 
 
 def test_an_integer_flag_may_be_infinite_and_a_threshold_nan(tf):
+    import numpy as np  # as the reader's code gets it
+
     tf.app.flags.DEFINE_integer("train_size", np.inf, "how many pictures")
     assert min(5, tf.app.flags.FLAGS.train_size) == 5
     with np.printoptions():
         np.set_printoptions(threshold=np.nan)
         assert "..." not in str(np.zeros(2000))
+
+
+def test_numpy_is_as_forgiving_as_in_2018(tmp_path):
+    code = """
+        import numpy as np
+        from tensorlayer.layers import *
+        sequences = np.asarray([[1, 2], [3]])
+        assert sequences.shape == (2,) and not sequences == [] and sequences != [] and [] == []
+        np.savez("features.npz", x=[[1, 2], [3]], y=[0, 1])
+        assert np.load("features.npz")["x"].tolist() == [[1, 2], [3]]
+        np.save("weights.npy", {"conv": [np.ones(2)]})
+        assert np.load("weights.npy", encoding="latin1").item()["conv"][0].sum() == 2
+        np.save("code.npy", {"call": print})
+        np.load("code.npy")
+        """
+    process = helpers.tlbook("run", helpers.write(tmp_path / "mine.py", code), cwd=tmp_path)
+    assert "line 10" in process.stderr and "builtins.print" in process.stderr

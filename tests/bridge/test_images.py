@@ -49,3 +49,11 @@ def test_cifar10_is_read_from_its_real_format(tl, tmp_path, monkeypatch):
 def test_the_cifar10_sample_is_called_a_stand_in(tl, capsys):
     assert tl.files.load_cifar10_dataset()[0].shape == (2000, 32, 32, 3)
     assert "stand-in" in capsys.readouterr().out
+
+
+def test_an_elastic_warp_is_shared_by_its_planes_and_by_nothing_else(tl):
+    places = np.indices((240, 240))[..., None].astype(float)
+    first, second = (tl.prepro.elastic_transform_multi([*places, places[0]], 720, 24, is_random=True) for _ in range(2))
+    down, across = (first[:2] - places)[:, 40:200, 40:200]
+    assert (first[0] == first[2]).all()
+    assert min(np.abs(down - across).mean(), np.abs(first - second).mean()) > 1

@@ -1,4 +1,4 @@
-"""Every stored blueprint against every other: the pairs that finding the closest listing has to get through."""
+"""Every stored blueprint against those most like it: the pairs that finding the closest listing has to get through."""
 
 import pytest
 
@@ -12,7 +12,7 @@ def test_a_listing_is_closest_to_itself_and_the_same_as_no_other_chapter(listing
     variant, mine = list(stored.of_listing(listing).items())[-1]
     closest = diff.with_closest(Job(listing.path), mine, [])
     assert (closest.reference.name, closest.reference.variant, closest.status) == (listing.id, variant, diff.SAME)
-    for other in catalog.listings():
+    for other in diff.shortlist(mine):
         theirs = stored.of_listing(other)[""]
         outcome = diff.Outcome(
             listing.path, mine, diff.Reference(other.id, other.path, theirs), diff.compare(mine, theirs)

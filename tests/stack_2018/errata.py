@@ -68,6 +68,21 @@ def range_after_resizing():
     return resized.min(), resized.max()
 
 
+def elastic_shifts():
+    """Of two calls in a row: whether each moves rows and columns alike, and whether the two are the same warp."""
+    places = list(np.indices((240, 240)).astype(float))
+    first, second = (tl.prepro.elastic_transform_multi(places, 720, 24, is_random=True) - places for _ in range(2))
+    inner = (slice(40, 200),) * 2
+    return np.allclose(first[0][inner], first[1][inner]), np.allclose(first, second)
+
+
+def dice_of_nothing():
+    with tf.Session() as sess:
+        return sess.run(tl.cost.dice_hard_coe(tf.zeros([10, 8, 8, 1]), tf.zeros([10, 8, 8, 1]), axis=[0, 1, 2, 3]))
+
+
+attempt("elastic-warp", elastic_shifts)
+attempt("dice-per-batch", dice_of_nothing)
 attempt("contrast-stretch", range_after_resizing)
 attempt("dcgan-sample-losses", lambda: run(statistics_after_asking))
 attempt("infinite-flag", lambda: tf.app.flags.DEFINE_integer("train_size", np.inf, ""))

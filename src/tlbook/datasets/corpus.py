@@ -30,6 +30,14 @@ def own_text(name: str | Path, encoding: str) -> Iterator[TextIO]:
         raise TlbookError("data.no_corpus", path=name)
     if path.stat().st_size > LIMIT_BYTES:
         raise TlbookError("data.corpus_too_large", path=name, size=path.stat().st_size, limit=LIMIT_BYTES)
+    with decoded(path, encoding) as file:
+        yield file
+    say("data.using_own", path=path)
+    current.run.datasets[str(path)] = "own"
+
+
+@contextlib.contextmanager
+def decoded(path: Path, encoding: str) -> Iterator[TextIO]:
     try:
         codec = codecs.lookup(encoding).name
     except LookupError:
@@ -38,9 +46,7 @@ def own_text(name: str | Path, encoding: str) -> Iterator[TextIO]:
         with path.open(encoding="utf-8-sig" if codec == "utf-8" else codec) as file:
             yield file
     except UnicodeError:
-        raise TlbookError("data.wrong_encoding", path=name, encoding=encoding) from None
-    say("data.using_own", path=path)
-    current.run.datasets[str(path)] = "own"
+        raise TlbookError("data.wrong_encoding", path=path, encoding=encoding) from None
 
 
 def read_corpus(corpus: str | Path, encoding: str = "utf-8") -> list[str]:

@@ -45,12 +45,14 @@ class Dataset:
     files: list[DataFile]
     sample: dict[str, Any] = field(default_factory=dict)
     is_embedded_whole: bool = False
+    is_large: bool = False  # so `tlbook data fetch` gets it only by name
     page: str = ""  # where to get it by hand, if no mirror has it
 
     @property
     def sample_folder(self) -> Path:
-        package = self.sample.get("package")
-        return Path(str(importlib.resources.files(package))) if package else DATA / "samples" / self.name
+        if package := self.sample.get("package"):
+            return Path(str(importlib.resources.files(package)))
+        return DATA / "samples" / self.sample.get("folder", self.name)
 
     def parts(self) -> list[list[DataFile]]:
         """For each file that the set needs, the forms that will do, best first."""
@@ -63,7 +65,7 @@ def datasets() -> dict[str, Dataset]:
     found = {}
     for name, entry in tomllib.loads((DATA / "datasets.toml").read_text(encoding="utf-8")).items():
         shared = {"mirrors": entry.pop("mirrors", [])}
-        files = [DataFile(**shared | file) for file in entry.pop("files")]
+        files = [DataFile(**shared | file) for file in entry.pop("files", [])]
         found[name] = Dataset(name=name, files=files, **entry)
     return found
 

@@ -1,7 +1,7 @@
 """The reader's pictures, as cameras and editors really save them."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -13,14 +13,16 @@ from tlbook.messages import TlbookError, say
 SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".ppm", ".pgm"}
 
 
-def find_pictures(place: str | Path, least: int = 1, least_side: int = 1) -> list[Path]:
+def find_pictures(
+    place: str | Path, least: int = 1, least_side: int = 1, also_expected: Iterable[str] = ()
+) -> list[Path]:
     """One picture, or those in a folder and its subfolders, by name. Each one's header is checked now."""
     path = current.run.launch_folder / str(place)
     if not path.exists():
         raise TlbookError("pictures.no_such_place", path=place)
     files = [file for file in sorted(path.rglob("*")) if file.is_file() and not is_hidden(file.relative_to(path))]
     pictures = [file for file in files if file.suffix.lower() in SUFFIXES] if path.is_dir() else [path]
-    if others := [file.name for file in files if file.suffix.lower() not in SUFFIXES]:
+    if others := [file.name for file in files if file.suffix.lower() not in {*SUFFIXES, *also_expected}]:
         say("pictures.skipped", count=len(others), names=", ".join(others[:5]))
     if len(pictures) < least:
         raise TlbookError("pictures.too_few", path=place, count=len(pictures), least=least)
@@ -58,10 +60,10 @@ def read_picture(path: str | Path) -> Image.Image:
     return picture.convert("RGB")
 
 
-def read_square(path: str | Path, size: int, crop: int | None = None) -> np.ndarray:
-    """The central `crop` pixels (None: the largest square), resized to `size`. Values from 0 to 255."""
+def read_square(path: str | Path, size: int, crop: int | None = None, share: float = 1) -> np.ndarray:
+    """The central `crop` pixels, or that `share` of the largest square, resized to `size`. Values from 0 to 255."""
     picture = read_picture(path)
-    side = min(*picture.size, crop or picture.width)
+    side = max(1, round(share * min(*picture.size, crop or picture.width)))
     left, top = (picture.width - side) // 2, (picture.height - side) // 2
     square = picture.crop((left, top, left + side, top + side))
     return np.asarray(square.resize((size, size), Image.Resampling.BILINEAR))

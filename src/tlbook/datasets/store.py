@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import tarfile
 import tempfile
+import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import platformdirs
 
 from tlbook.datasets.download import DownloadError, download
 from tlbook.datasets.manifest import DataFile, Dataset
-from tlbook.messages import TlbookError, say, text
+from tlbook.messages import TlbookError, say, text, translated
 from tlbook.paths import atomic_write
 
 
@@ -36,12 +38,14 @@ def damage(dataset: Dataset) -> dict[Path, str]:
 
 def state(dataset: Dataset) -> str:
     copies = [whole_copy(dataset, forms) for forms in dataset.parts()]
-    if not all(copies):
+    if not copies or not all(copies):
         return "damaged" if damage(dataset) else "missing"
     return "verified" if all(file.digest for copy in copies for file in copy.values()) else "unverified"
 
 
 def fetch(dataset: Dataset, also_in: Iterable[Path] = ()) -> dict[Path, DataFile]:
+    if not dataset.files:
+        raise TlbookError("data.own_copy_only", title=translated(dataset.title), page=dataset.page)
     found: dict[Path, DataFile] = {}
     for forms in dataset.parts():
         found |= whole_copy(dataset, forms, also_in) or download_part(dataset, forms)
@@ -78,14 +82,21 @@ def add(candidates: list[Dataset], given: Path) -> Dataset:
 
 
 def unpacked(archive: Path) -> Path:
-    """A folder beside a zip file, with its contents. It gets its name only once it is whole."""
+    """A folder beside a zip or tar file, with its contents. It gets its name only once it is whole."""
     folder = archive.with_suffix("")
     if not folder.is_dir():
         say("data.unpacking", path=archive)
         with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
-            shutil.unpack_archive(archive, Path(scratch, "whole"), "zip")
+            extract(archive, Path(scratch, "whole"))
             Path(scratch, "whole").rename(folder)
     return folder
+
+
+def extract(archive: Path, folder: Path) -> None:
+    if zipfile.is_zipfile(archive):
+        shutil.unpack_archive(archive, folder, "zip")
+    elif tarfile.is_tarfile(archive):
+        shutil.unpack_archive(archive, folder, "tar", filter="data")
 
 
 def writable_folder(dataset: Dataset) -> Path:

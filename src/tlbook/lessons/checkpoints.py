@@ -46,6 +46,12 @@ class Checkpoint:
         """1, 2 ... n_epoch, without those that an earlier run has finished. Saves as it goes."""
         return Epochs(self, stage, range(self.finished_epochs.get(stage, 0) + 1, n_epoch + 1))
 
+    def restore(self) -> None:
+        """For using a network without training it further."""
+        if not self.path.exists():
+            raise TlbookError("weights.nothing_trained", path=self.path)
+        self.resume()
+
     @property
     def is_due(self) -> bool:
         return time.perf_counter() > self.next_save_at

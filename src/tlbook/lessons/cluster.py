@@ -9,16 +9,21 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NoReturn
 
+import numpy as np
+
 from tlbook import catalog, current, parameters, source
 from tlbook.bridge.namespace import v1
+from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.messages import TlbookError, say
 
 JOBS = ("ps", "worker")
 IS_CHILD = "TLBOOK_CLUSTER_CHILD"
 PAUSE_SECONDS = 0.05
+SILENT_SECONDS = 15  # without a step, after which the other workers are taken for dead
 
 children: dict[str, subprocess.Popen[bytes]] = {}
 
@@ -133,3 +138,33 @@ def prepare_variables(sess: Any, is_chief: bool) -> None:
         sess.run([one.initializer for one, is_ready in zip(variables, sess.run(checks), strict=True) if not is_ready])
     while not all(sess.run(checks)):
         time.sleep(PAUSE_SECONDS)
+
+
+class WorkerEpochs:
+    """How many epochs each worker has finished, in a variable, so that the chief sees it and a checkpoint keeps it."""
+
+    def __init__(self, index: int, n_workers: int, n_epoch: int) -> None:
+        self.index, self.n_epoch = index, n_epoch
+        self.finished = v1.get_variable(
+            "finished_epochs", [n_workers], v1.int32, v1.zeros_initializer(), trainable=False
+        )
+        self.finish_one = v1.scatter_add(self.finished, [index], [1])
+
+    def remaining(self, sess: Any) -> Iterator[int]:
+        for epoch in range(sess.run(self.finished)[self.index] + 1, self.n_epoch + 1):
+            yield epoch
+            sess.run(self.finish_one)
+
+    def wait_for_all(self, sess: Any, global_step: Any, checkpoint: Checkpoint) -> None:
+        """The chief's last duty: saving, for as long as some worker still trains."""
+        step, heard_at = None, time.monotonic()
+        while not current.run.limit_reached and (late := np.flatnonzero(sess.run(self.finished) < self.n_epoch)).size:
+            time.sleep(PAUSE_SECONDS)
+            if (now := sess.run(global_step)) != step:
+                step, heard_at = now, time.monotonic()
+            elif time.monotonic() - heard_at > SILENT_SECONDS:
+                say("cluster.unfinished", workers=", ".join(f"worker:{index}" for index in late))
+                break
+            if checkpoint.is_due:
+                checkpoint.save()
+        checkpoint.save()

@@ -26,8 +26,18 @@ def thumbnail_distance(made: np.ndarray, real: np.ndarray) -> float:
     0 is the same distribution, and 1 is as far as drawing the average real picture every time.
     It sees layout, colour and variety, but no detail.
     """
-    a, b = (resize(images, (len(images), 8, 8)).reshape(len(images), -1) for images in (made, real))
+    a, b = thumbnails(made), thumbnails(real)
     spread_a, spread_b = ((rows - rows.mean(axis=0)) / np.sqrt(len(rows)) for rows in (a, b))
     overlap = np.linalg.norm(spread_a @ spread_b.T, "nuc")  # the trace of the root of the covariances' product
     gap = np.square(a.mean(axis=0) - b.mean(axis=0)).sum()
     return float((gap + np.square(spread_a).sum() - 2 * overlap) / np.square(spread_b).sum() + 1)
+
+
+def share_nearer(made: np.ndarray, real: np.ndarray) -> float:
+    """How often a made picture's thumbnail is nearer to its own real picture's than to another's. Chance is 0.5."""
+    distances = np.linalg.norm(thumbnails(made)[:, None] - thumbnails(real), axis=2)
+    return float((distances > distances.diagonal()[:, None]).sum() / (len(made) * (len(made) - 1)))
+
+
+def thumbnails(images: np.ndarray) -> np.ndarray:
+    return resize(images, (len(images), 8, 8)).reshape(len(images), -1)

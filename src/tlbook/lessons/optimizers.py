@@ -19,7 +19,8 @@ OPTIMIZERS: dict[str, tuple[Any, float]] = {
 }
 
 
-def make_optimizer(optimizer: str, learning_rate: float | None = None) -> Any:
+def make_optimizer(optimizer: str, learning_rate: float | None = None, usual_times: float = 1) -> Any:
+    """With no `learning_rate`, it gets `usual_times` the rate in the table."""
     if optimizer not in OPTIMIZERS:
         raise TlbookError(
             "run.unknown_choice", name="optimizer", value=optimizer, hint=suggestion(optimizer, OPTIMIZERS)
@@ -27,4 +28,4 @@ def make_optimizer(optimizer: str, learning_rate: float | None = None) -> Any:
     if isinstance(learning_rate, str):
         raise TlbookError("run.needs_float", name="learning_rate", value=learning_rate)
     create, usual_rate = OPTIMIZERS[optimizer]
-    return create(usual_rate if learning_rate is None else float(learning_rate))
+    return create(usual_times * usual_rate if learning_rate is None else float(learning_rate))

@@ -90,7 +90,7 @@ def show_animation(name: str, frames: Sequence[np.ndarray], seconds_each: float)
 
 def draw(axes: Any, picture: np.ndarray, title: str) -> None:
     axes.imshow(picture, cmap="gray", interpolation="nearest")
-    axes.set_title(title, fontsize=10)
+    axes.set_title(title, fontsize=10, parse_math=False)
     axes.axis("off")
 
 
