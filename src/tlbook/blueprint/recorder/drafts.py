@@ -112,8 +112,10 @@ class Drafter:
         value = self.feed.get(tensor)
         if value is not None and np.ndim(value) == 0:
             return Draft(Node("constant", "constant", self.feed_site, {"value": variables.summary(value)}), tensor)
-        shape: Any = tensor.shape.as_list() if tensor.shape.ndims else [None, None]
-        shape = np.shape(value) if None in shape[1:] and value is not None else shape
+        # A size that is declared open, such as a sentence's length, depends on the data.
+        shape: Any = (
+            tensor.shape.as_list() if tensor.shape.ndims else [None, None] if value is None else np.shape(value)
+        )
         facts = {"values_per_example": None if None in shape[1:] else math.prod(shape[1:])}
         return Draft(
             Node("input", "float input" if tensor.dtype.is_floating else "input", site_of[tensor.op], facts), tensor
