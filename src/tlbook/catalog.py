@@ -32,6 +32,7 @@ class Listing:
     no_upstream: str = ""
     no_blueprint: str = ""
     recorded: dict[str, Any] = field(default_factory=dict)
+    uses_tensorflow: bool = True
     cpu_only: str = ""
     too_slow_to_learn: str = ""
 

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 
-def setup(**settings: Any) -> None:
+def setup(tensorflow: bool = True, **settings: Any) -> None:
     """Makes the book's code run. Call it before importing TensorFlow.
 
     Takes `data`, `device`, `seed`, `max_steps`, `minutes` and `trace`, as `tlbook run` does.
+    With `tensorflow=False` it leaves TensorFlow unimported.
     """
     from tlbook import current, source
 
@@ -25,8 +26,9 @@ def setup(**settings: Any) -> None:
     from tlbook import bridge
 
     current.start(current.Settings(**settings))
-    bridge.install()
-    bridge.rebind_tensorflow(caller)
+    bridge.install(tensorflow)
+    if tensorflow:
+        bridge.rebind_tensorflow(caller)
 
 
 def begin(listing_id: str, namespace: dict[str, Any], data: str, out: str | None = None) -> None:

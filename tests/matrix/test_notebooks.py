@@ -11,7 +11,7 @@ every_listing = pytest.mark.parametrize("listing", catalog.listings(), ids=lambd
 def run_notebook(listing, folder, max_steps):
     notebook = nbformat.read(listing.notebook, as_version=4)
     for cell in notebook.cells:
-        cell.source = cell.source.replace("tlbook.setup()", f"tlbook.setup(max_steps={max_steps}, device='cpu')")
+        cell.source = cell.source.replace("tlbook.setup(", f"tlbook.setup(max_steps={max_steps}, device='cpu', ")
     outputs = [output for outputs in helpers.execute(notebook, folder) for output in outputs]
     [run_folder] = folder.glob(f"runs/{listing.id.replace('/', '-')}-*")
     return run_folder, outputs

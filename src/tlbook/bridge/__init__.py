@@ -10,6 +10,7 @@ from typing import Any
 
 from tlbook import current
 from tlbook.bridge import startup
+from tlbook.messages import TlbookError
 
 # In order: TensorLayer can be imported once `imports` is in place.
 RESTORERS = (
@@ -27,17 +28,33 @@ RESTORERS = (
     "images",
     "words",
     "figures",
+    "tsne",
     "rerun",
 )
 
 
-def install() -> None:
+def install(with_tensorflow: bool = True) -> None:
     """Applies the current run's device and seed. Safe to call again."""
+    if not with_tensorflow:
+        return install_without_tensorflow()
     startup.start_tensorflow(current.run.settings.device)
     restore_once()
     from tlbook.bridge import seeds
 
     seeds.reseed()
+
+
+def install_without_tensorflow() -> None:
+    """What a listing in NumPy alone needs: the seed, the limits on its loops, and its pictures."""
+    import numpy as np
+
+    from tlbook.bridge import figures, loops
+
+    if current.run.settings.device == "gpu":
+        raise TlbookError("run.cpu_only")
+    np.random.seed(current.run.settings.seed)
+    loops.install_hook()
+    figures.install()
 
 
 @functools.cache
@@ -46,14 +63,15 @@ def restore_once() -> None:
         importlib.import_module(f"{__name__}.{name}").install()
 
 
-def start_afresh() -> None:
+def start_afresh(with_tensorflow: bool) -> None:
     """An empty graph and the seed, so that a notebook's second run repeats its first."""
-    sys.modules["tensorflow"].compat.v1.reset_default_graph()
-    install()
+    if with_tensorflow:
+        sys.modules["tensorflow"].compat.v1.reset_default_graph()
+    install(with_tensorflow)
 
 
 def device() -> str:
-    return "gpu" if startup.has_gpu() else "cpu"
+    return "gpu" if "tensorflow" in sys.modules and startup.has_gpu() else "cpu"
 
 
 def rebind_tensorflow(variables: dict[str, Any]) -> None:

@@ -1,12 +1,8 @@
 """Restores `tl.files.load_*`, whose hosts are gone, through `tlbook.datasets`."""
 
-import io
-import lzma
 import math
 import tarfile
-import zipfile
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import tensorlayer as tl
@@ -14,7 +10,7 @@ from PIL import Image, ImageOps
 
 from tlbook import current, datasets
 from tlbook.datasets import store
-from tlbook.datasets.corpus import split_words
+from tlbook.datasets.corpus import open_text8, split_words
 from tlbook.datasets.download import DownloadError, download
 from tlbook.datasets.idx import read_idx
 from tlbook.datasets.manifest import DataFile
@@ -80,13 +76,8 @@ def stand_in_for_cifar10(files: list[Path]) -> list[tuple[np.ndarray, np.ndarray
 
 
 def load_matt_mahoney_text8_dataset(path: str = "data") -> list[str]:
-    [file] = datasets.files("text8", folders_of_2018(path, "mm_test8"))
-    if file.suffix == ".zip":
-        with zipfile.ZipFile(file) as zipped:
-            return split_words(io.TextIOWrapper(zipped.open(zipped.namelist()[0]), "utf-8"))
-    opener: Any = lzma.open if file.suffix == ".xz" else open
-    with opener(file, "rt", encoding="utf-8") as text:
-        return split_words(text)
+    with open_text8(folders_of_2018(path, "mm_test8")) as file:
+        return split_words(file)
 
 
 def load_ptb_dataset(path: str = "data") -> tuple[list[int], list[int], list[int], int]:

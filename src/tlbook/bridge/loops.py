@@ -5,6 +5,7 @@ Every loop of the reader's code, and of TensorLayer's trainers, takes its items 
 
 import ast
 import builtins
+import functools
 import importlib.machinery
 import itertools
 import sys
@@ -50,6 +51,11 @@ def yields(loop: ast.AST) -> bool:
 
 
 class WatchLoops(ast.NodeTransformer):
+    def visit_FunctionDef(self, function: ast.FunctionDef) -> ast.AST:
+        """Numba cannot compile a watched loop."""
+        is_compiled = any("jit" in ast.unparse(decorator) for decorator in function.decorator_list)
+        return function if is_compiled else self.generic_visit(function)
+
     def visit_For(self, loop: ast.For) -> ast.For:
         self.generic_visit(loop)
         if not yields(loop):
@@ -93,14 +99,19 @@ class WatchingFinder(importlib.machinery.PathFinder):
         return spec
 
 
-def install() -> None:
-    import tensorlayer as tl
-
+@functools.cache
+def install_hook() -> None:
     setattr(builtins, HOOK, watch)
     if current.run.script:
         sys.meta_path[sys.meta_path.index(importlib.machinery.PathFinder)] = WatchingFinder
     if shell := current.notebook_shell():
         shell.ast_transformers.append(WatchLoops())
+
+
+def install() -> None:
+    import tensorlayer as tl
+
+    install_hook()
     # tl.utils.fit and ReconLayer.pretrain loop over `range` for epochs, and over `minibatches` within one.
     batches = types.SimpleNamespace(minibatches=lambda *args, **kwargs: watch(tl.iterate.minibatches(*args, **kwargs)))
     for trainer in (tl.utils, tl.layers.core):

@@ -3,13 +3,12 @@
 import itertools
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import tensorlayer as tl
 
-from tlbook import datasets
+from tlbook.datasets.analogies import read_analogies
 from tlbook.messages import TlbookError, say
 from tlbook.paths import atomic_write
 
@@ -54,16 +53,11 @@ def generate_skip_gram_batch(
 
 def read_analogies_file(eval_file: str = "questions-words.txt", word2id: dict[Any, int] | None = None) -> np.ndarray:
     """TensorLayer looks the words up as bytes, and so drops every question on Python 3."""
-    path = Path(eval_file)
-    if path.name == "questions-words.txt" and not path.exists():
-        [path] = datasets.files("analogies")
     ids = {word.decode() if isinstance(word, bytes) else word: index for word, index in (word2id or {}).items()}
-    lines = [line.replace(",", " ").split() for line in path.read_text(encoding="utf-8-sig").lower().splitlines()]
-    asked = [words for words in lines if words and not words[0].startswith(":")]
-    questions = [[ids[word] for word in words] for words in asked if len(words) == 4 and ids.keys() >= set(words)]
+    questions, n_skipped = read_analogies(eval_file, ids)
     log(f"Questions: {len(questions)}")
-    log(f"Skipped: {len(asked) - len(questions)}")
-    return np.array(questions, np.int32).reshape(-1, 4)
+    log(f"Skipped: {n_skipped}")
+    return questions
 
 
 def save_vocab(count: Sequence[Any] = (), name: str = "vocab.txt") -> None:

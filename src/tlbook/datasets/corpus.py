@@ -3,11 +3,15 @@
 import codecs
 import contextlib
 import functools
+import io
+import itertools
 import logging
+import lzma
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -18,17 +22,18 @@ LIMIT_BYTES = 2_000_000_000  # twenty times text8
 LEAST_DIFFERENT_WORDS = 10
 WORD = re.compile(r"\w+(?:'\w+)*")
 TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")  # a word or a mark
+MARKS_AS_SPACES = {code: " " for code in range(128) if not WORD.match(chr(code))}
 HAN = re.compile("[\u4e00-\u9fff]")
 LONGEST_MEAN_CHINESE_WORD = 4  # real words average under two characters; clauses, over six
 
 
 @contextlib.contextmanager
-def own_text(name: str | Path, encoding: str) -> Iterator[TextIO]:
+def own_text(name: str | Path, encoding: str, is_streamed: bool = False) -> Iterator[TextIO]:
     """Opens a text file of the reader's, and explains what goes wrong while it is read."""
     path = current.run.launch_folder / str(name)
     if not path.is_file():
         raise TlbookError("data.no_corpus", path=name)
-    if path.stat().st_size > LIMIT_BYTES:
+    if path.stat().st_size > LIMIT_BYTES and not is_streamed:
         raise TlbookError("data.corpus_too_large", path=name, size=path.stat().st_size, limit=LIMIT_BYTES)
     with decoded(path, encoding) as file:
         yield file
@@ -53,12 +58,25 @@ def read_corpus(corpus: str | Path, encoding: str = "utf-8") -> list[str]:
     """The file's words, in lower case and without punctuation."""
     with own_text(corpus, encoding) as file:
         words = split_words(file)
-    chinese = [len(word) for word in words[:100_000] if HAN.match(word)]
-    if sum(chinese) > LONGEST_MEAN_CHINESE_WORD * len(chinese):  # it has no spaces between its words
-        words = segmented(words)
-    if (count := len(set(words))) < LEAST_DIFFERENT_WORDS:
-        raise TlbookError("data.corpus_too_small", path=corpus, count=count, least=LEAST_DIFFERENT_WORDS)
+    require_words(corpus, len(set(words)))
     return words
+
+
+def require_words(corpus: str | Path | None, count: int) -> None:
+    if count < LEAST_DIFFERENT_WORDS:
+        raise TlbookError("data.corpus_too_small", path=corpus, count=count, least=LEAST_DIFFERENT_WORDS)
+
+
+@contextlib.contextmanager
+def open_text8(also_in: Iterable[Path] = ()) -> Iterator[TextIO]:
+    [path] = datasets.files("text8", also_in)
+    if path.suffix == ".zip":
+        with zipfile.ZipFile(path) as zipped:
+            yield io.TextIOWrapper(zipped.open(zipped.namelist()[0]), "utf-8")
+    else:
+        opener: Any = lzma.open if path.suffix == ".xz" else open
+        with opener(path, "rt", encoding="utf-8") as file:
+            yield file
 
 
 def read_tokens(corpus: str | Path | None, encoding: str = "utf-8", least: int = 1) -> list[str]:
@@ -77,11 +95,19 @@ def split_tokens(text: str) -> list[str]:
 
 
 def split_words(file: TextIO) -> list[str]:
-    words: list[str] = []
-    for piece in pieces(file):
-        # Interning keeps one copy of each word, which makes text8 a seventh of the size in memory.
-        words += map(sys.intern, WORD.findall(plain(piece)))
-    return words
+    # Interning keeps one copy of each word, which makes text8 a seventh of the size in memory.
+    return list(map(sys.intern, itertools.chain.from_iterable(words_by_piece(file))))
+
+
+def words_by_piece(file: TextIO) -> Iterator[list[str]]:
+    for piece in map(plain, pieces(file)):
+        if piece.isascii() and "'" not in piece:  # the same words as below, three times as fast
+            yield piece.translate(MARKS_AS_SPACES).split()
+        else:
+            words = WORD.findall(piece)
+            chinese = [len(word) for word in words if HAN.match(word)]
+            has_no_spaces = sum(chinese) > LONGEST_MEAN_CHINESE_WORD * len(chinese)
+            yield segmented(words) if has_no_spaces else words
 
 
 def plain(text: str) -> str:

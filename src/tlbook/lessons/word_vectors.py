@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from tlbook import storage
 from tlbook.paths import atomic_write
 
 NUMBERS = {"zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"}
@@ -39,3 +40,10 @@ def save_word2vec_text(name: str, vectors: np.ndarray, reverse_dictionary: Mappi
         file.write(b"%d %d\n" % vectors.shape)
         for index, vector in enumerate(vectors):
             file.write(f"{reverse_dictionary[index]}{numbers % tuple(vector.tolist())}\n".encode())
+
+
+def save_for_reuse(vectors: np.ndarray, words: list[str]) -> None:
+    """The two files that `ch05/reuse_embeddings` reads."""
+    storage.save("word2vec.npz", {"params": [vectors]})
+    dictionary = {word: index for index, word in enumerate(words)}
+    storage.save("word2vec.npy", {"dictionary": dictionary, "reverse_dictionary": dict(enumerate(words))})

@@ -19,6 +19,6 @@ def begin(listing_id: str, namespace: dict[str, Any], data: str, out: str | None
     namespace |= folders.earlier_result(listing, namespace)
     current.run.parameters = {name: namespace[name] for name in defaults}
 
-    bridge.start_afresh()
+    bridge.start_afresh(listing.uses_tensorflow)
     os.chdir(folders.create(Path(out) if out else None, listing.id))
     results.announce(listing, is_book_run=data == "book" and current.run.parameters == defaults)

@@ -36,7 +36,7 @@ def run(
     tree = ast.parse(source.code, str(source.path))
     parameters.inject(tree, source, overrides)
 
-    bridge.install()
+    bridge.install(listing is None or listing.uses_tensorflow)
     folder = folders.create(out, listing.id if listing else source.path.stem)
     try:
         with contextlib.chdir(folder), folders.borrowing(source):
