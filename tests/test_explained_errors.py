@@ -117,7 +117,7 @@ def test_whatever_was_typed_a_part_that_parses_comes_back(typed):
         ("ValueError: could not broadcast input array from shape (50,8)", ["save-npz"]),
         ("第166页", ["epoch-size", "sequence-loss-mean"]),
         ("6.4.3", ["epoch-size"]),
-        ("ch06", ["lstm-formulas", "epoch-size", "sequence-loss-mean"]),
+        ("ch07", ["pong-resume", "terminal-value", "greedy-policy"]),
         ("解码器", ["decoder-weights"]),
         ("141", []),
     ],

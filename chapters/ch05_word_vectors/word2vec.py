@@ -58,8 +58,8 @@ print("Most common words:", count[:5])
 train_inputs = tf.placeholder(tf.int32, shape=[batch_size])
 train_labels = tf.placeholder(tf.int32, shape=[batch_size, 1])
 emb_net = tl.layers.Word2vecEmbeddingInputlayer(
-    inputs=train_inputs,
-    train_labels=train_labels,
+    train_inputs,
+    train_labels,
     vocabulary_size=vocabulary_size,
     embedding_size=embedding_size,
     num_sampled=min(num_sampled, vocabulary_size),

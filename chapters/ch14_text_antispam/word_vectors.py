@@ -53,11 +53,11 @@ data, _, dictionary, _ = tl.nlp.build_words_dataset(words, vocabulary_size, unk_
 print(f"{len(prepared.training)} messages to train on and {len(prepared.test)} to test; {vocabulary_size} words")
 
 # %%
-train_inputs = tf.placeholder(tf.int32, shape=[batch_size])
-train_labels = tf.placeholder(tf.int32, shape=[batch_size, 1])
+centre_ids = tf.placeholder(tf.int32, shape=[batch_size])
+neighbour_ids = tf.placeholder(tf.int32, shape=[batch_size, 1])
 emb_net = tl.layers.Word2vecEmbeddingInputlayer(
-    inputs=train_inputs,
-    train_labels=train_labels,
+    centre_ids,
+    neighbour_ids,
     vocabulary_size=vocabulary_size,
     embedding_size=embedding_size,
     num_sampled=min(num_sampled, vocabulary_size),
@@ -75,7 +75,7 @@ for step in Progress(range(step + 1, max(1, len(data) * n_epoch // batch_size) +
         data, batch_size, num_skips, skip_window, data_index
     )
     data_index = (data_index - 2 * skip_window - 1) % len(data)  # erratum skip-gram-gap
-    losses.append(sess.run([emb_net.nce_cost, train_op], {train_inputs: centres, train_labels: neighbours})[0])
+    losses.append(sess.run([emb_net.nce_cost, train_op], {centre_ids: centres, neighbour_ids: neighbours})[0])
     if checkpoint.is_due:
         checkpoint.save(step, data_index)
 

@@ -31,7 +31,6 @@ class Listing:
     upstream: list[dict[str, Any]] = field(default_factory=list)
     no_upstream: str = ""
     no_blueprint: str = ""
-    recorded: dict[str, Any] = field(default_factory=dict)
     uses_tensorflow: bool = True
     cpu_only: str = ""
     too_slow_to_learn: str = ""

@@ -115,7 +115,7 @@ def checked(listing: Listing, name: str, value: Any, default: Any) -> Any:
         return choice
     if type(default) is int and type(value) is not int:
         raise TlbookError("run.needs_int", name=name, value=value)
-    least = 1 if type(default) is int and default > 0 else 0
+    least = 1 if type(default) is int and default > 0 and listing.quick.get(name) != 0 else 0
     may_be_negative = type(default) in (int, float) and default < 0
     if type(value) in (int, float) and value < least and not may_be_negative:
         raise TlbookError("run.too_small", name=name, value=value, least=least)

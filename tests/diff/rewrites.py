@@ -43,8 +43,9 @@ def renamed(tree, keep=()):
         if isinstance(node, ast.Name) and node.id in own:
             node.id = f"变量{own.index(node.id)}"
         if isinstance(node, ast.Call) and ast.unparse(node.func).startswith(("tl.layers.", "tf.placeholder")):
-            for keyword in node.keywords:
-                if keyword.arg == "name" and code.count(repr(getattr(keyword.value, "value", ""))) == 1:
+            for keyword in node.keywords if "SlimNets" not in ast.unparse(node.func) else []:  # its name is a scope's
+                is_plain_name = keyword.arg == "name" and isinstance(keyword.value, ast.Constant)
+                if is_plain_name and code.count(repr(keyword.value.value)) == 1:
                     keyword.value = ast.Constant(f"my_{keyword.value.value}")
     return tree
 

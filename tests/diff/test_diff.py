@@ -56,7 +56,7 @@ def lines_of(result, part="differences"):
     return [entry["line"] for entry in result[part]]
 
 
-@pytest.mark.parametrize("listing", catalog.listings(), ids=lambda listing: listing.id)
+@pytest.mark.parametrize("listing", catalog.with_blueprints(), ids=lambda listing: listing.id)
 def test_the_stored_blueprint_is_up_to_date(listing):
     assert stored.of_listing(listing), "run python -m tlbook.generate"
 

@@ -13,7 +13,7 @@ from tlbook.paths import atomic_write
 
 
 def job_for(listing: Listing, overrides: dict[str, Any]) -> Job:
-    return Job(listing.path, listing.recorded | overrides, OWN_SECONDS, needs=listing.needs)
+    return Job(listing.path, overrides, OWN_SECONDS, needs=listing.needs)
 
 
 def path_of(listing: Listing, suffix: str = "") -> Path:

@@ -1,6 +1,7 @@
 """Restores `gym` as it was in 2018, on Gymnasium: `reset` returns one value, and `step` four."""
 
 import time
+import warnings
 from typing import Any
 
 import gymnasium
@@ -59,7 +60,8 @@ def make(id: str, **options: Any) -> Game:
         import ale_py  # registers the Atari games
 
         ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
-    return Game(gymnasium.make(RENAMED.get(id, id), disable_env_checker=True, **options))
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # v0 is the book's, and is meant
+        return Game(gymnasium.make(RENAMED.get(id, id), disable_env_checker=True, **options))
 
 
 def register(id: str, entry_point: str, **options: Any) -> None:

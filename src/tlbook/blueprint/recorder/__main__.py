@@ -21,7 +21,7 @@ code, found_typos = typos.repaired(source.read(Path(job["script"])))
 current.start(current.Settings(data="sample", device="cpu", stop_at_nan=False), script=code)
 bridge.install()
 
-from tlbook.blueprint.recorder import calls, feeding, guards, phases, playing, shortening, sites  # noqa: E402
+from tlbook.blueprint.recorder import calls, feeding, guards, lessons, phases, playing, shortening, sites  # noqa: E402
 
 OWN_STEPS = (
     "drafts",
@@ -85,10 +85,12 @@ def run() -> None:
 
 
 sys.setrecursionlimit(20_000)  # an unrolled network is a long chain
-for watcher in (calls, feeding, playing, shortening):
+for watcher in (calls, feeding, lessons, playing, shortening):
     watcher.install()
 recording = phases.install()
-threading.Timer(job["seconds"], out_of_time).start()
+timer = threading.Timer(job["seconds"], out_of_time)
+timer.daemon = True  # or a fault of the recorder's own would leave the process waiting for it
+timer.start()
 try:
     run()
 except guards.WantsInput as error:

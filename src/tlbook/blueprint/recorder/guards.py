@@ -1,4 +1,4 @@
-"""Keeps a recorded script from waiting, drawing, saving checkpoints, or writing into the reader's folder.
+"""Keeps a recorded script from waiting, drawing, or writing into the reader's folder.
 
 It is no sandbox.
 """
@@ -12,7 +12,6 @@ from typing import Any, NoReturn
 import tensorlayer as tl
 
 from tlbook.bridge.namespace import v1
-from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.messages import TlbookError
 
 CHANGES_A_PATH = {"os.mkdir": 1, "os.remove": 1, "os.rmdir": 1, "os.truncate": 1, "os.rename": 2, "shutil.rmtree": 1}
@@ -64,5 +63,4 @@ def install(readers_folder: Path) -> None:
     sys.stdin = NoKeyboard()
     for name in {*tl.visualize.__all__, "W", "tsne_embedding"} - {"read_image", "read_images"}:
         setattr(tl.visualize, name, lambda *args, **kwargs: None)
-    Checkpoint.save = lambda *args: None  # type: ignore[method-assign]
     protect(readers_folder)

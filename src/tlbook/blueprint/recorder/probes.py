@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.core.protobuf import config_pb2
 
 from tlbook.blueprint.recorder import sparing, variables
 from tlbook.blueprint.recorder.drafts import Draft
@@ -18,17 +19,19 @@ from tlbook.bridge import graphs, sessions
 from tlbook.bridge.namespace import v1
 
 PERIOD = 100_003  # a large tensor repeats its values; a prime, so that its rows do not
-MOST_VALUES = 8_000_000  # an expression of larger tensors is compared by its structure alone
+MOST_VALUES = 8_000_000
+ELEMENTWISE = {"Relu", "LeakyRelu", "Maximum", "Minimum", "Mul", "Add", "Sub", "RealDiv", "Abs", "Tanh", "Sigmoid"}
+CANNOT_RUN = (tf.errors.OpError, ValueError, TypeError)
 GOLDEN_RATIO = 0.618033988749895
 AS_WRITTEN = v1.ConfigProto()  # the graph optimizer fuses ops away, even ones that are fetched
 AS_WRITTEN.graph_options.rewrite_options.disable_meta_optimizer = True
 
 
 def by_distance(root: Draft) -> list[Draft]:
-    """Each draft once, nearest to the root first."""
+    """Each draft once, nearest to the root first, as far as probes can go."""
     found = {root: None}
     for draft in (queue := [root]):
-        new = [one for one in dict.fromkeys(draft.inputs) if one not in found]
+        new = [one for one in dict.fromkeys(draft.inputs) if one not in found and not follows_the_unfeedable(draft)]
         found |= dict.fromkeys(new)
         queue += new
     return queue
@@ -37,21 +40,42 @@ def by_distance(root: Draft) -> list[Draft]:
 def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
     """Fills in sizes, digests, and the constants that come from shapes. A graph that cannot run is left without."""
     drafts = [draft for draft in by_distance(root) if draft.tensor is not None and draft.can_be_probed]
-    drafts = [draft for draft in drafts if not follows_a_gradient(draft)]
-    computed = [draft for draft in drafts if draft.node.is_computed and can_be_run(draft)]
-    sources = [draft for draft in drafts if not draft.node.is_computed]
+    drafts = [draft for draft in drafts if not follows_a_gradient(draft) and can_be_run(draft)]
+    sources = [draft for draft in drafts if not draft.node.is_computed or follows_the_unfeedable(draft)]
+    computed = [draft for draft in drafts if draft not in sources]
     try:
         shapes = shapes_of(sources, session, feed)
-        for draft, shape in shapes.items():
-            draft.node.size = int(np.prod(shape))
-        sources = [draft for draft in sources if (draft.node.size or 0) <= MOST_VALUES]
-        computed = computable(computed, too_large=set(shapes) - set(sources))
-        if not computed:
-            return
-        probes = {draft.tensor: values(draft, shapes[draft], seed) for draft, seed in seeds(sources, computed).items()}
-        with v1.Session(graph=computed[0].tensor.graph, config=AS_WRITTEN) as unoptimised:
-            results = sessions.tensorflow_run(unoptimised, [draft.tensor for draft in computed], feed | probes)
-    except (tf.errors.OpError, ValueError, TypeError):
+    except CANNOT_RUN:
+        return
+    for draft, shape in shapes.items():
+        draft.node.size = int(np.prod(shape))
+    large = {draft for draft in sources if (draft.node.size or 0) > MOST_VALUES}
+    from_large = computed_from(large, computed)
+    # A constant that such an op takes may be a large tensor's shape.
+    left_out = from_large | {one for draft in from_large for one in draft.inputs if one.node.kind == "constant"}
+    small = {draft: shape for draft, shape in shapes.items() if draft not in large}
+    evaluate([draft for draft in computed if draft not in left_out], small, feed)
+    # Of a large tensor only a corner is probed, and only by ops that take one value at a time: its activation.
+    unfit = {draft for draft in from_large - large if draft.node.type not in ELEMENTWISE}
+    others = computed_from(unfit | set(sources) - large, computed)
+    corners = {draft: [1] * (len(shapes[draft]) - 1) + [shapes[draft][-1]] for draft in sources if draft in large}
+    evaluate([one for one in computed if one in from_large - others], corners, {})
+
+
+def computed_from(starts: set[Draft], computed: list[Draft]) -> set[Draft]:
+    """These drafts, and all that need one of them."""
+    while more := {draft for draft in computed if starts.intersection(draft.inputs)} - starts:
+        starts = starts | more
+    return starts
+
+
+def evaluate(computed: list[Draft], shapes: dict[Draft, Any], feed: dict[tf.Tensor, Any]) -> None:
+    if not computed:
+        return
+    probes = {draft.tensor: values(draft, shapes[draft], seed) for draft, seed in seeds(list(shapes), computed).items()}
+    try:
+        results = run_as_written([draft.tensor for draft in computed], feed | probes)
+    except CANNOT_RUN:
         return
     for draft, result in zip(computed, results, strict=True):
         draft.node.size = int(np.size(result))
@@ -62,11 +86,13 @@ def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
             draft.node.digest = [float(f"{total:.7g}") for total in (flat @ pattern, np.abs(flat) @ pattern)]
 
 
-def computable(computed: list[Draft], too_large: set[Draft]) -> list[Draft]:
-    """Those that need none of the tensors that are too large."""
-    while lost := {draft for draft in computed if too_large.intersection(draft.inputs)} - too_large:
-        too_large = too_large | lost
-    return [draft for draft in computed if draft not in too_large]
+def run_as_written(tensors: list[tf.Tensor], feed: dict[tf.Tensor, Any]) -> list[Any]:
+    with v1.Session(graph=tensors[0].graph, config=AS_WRITTEN) as session:
+        if all(tensor.shape.is_compatible_with(np.shape(value)) for tensor, value in feed.items()):
+            return sessions.tensorflow_run(session, tensors, feed)
+        # A corner has another shape than its tensor, which only a callable accepts.
+        options = config_pb2.CallableOptions(feed=[one.name for one in feed], fetch=[one.name for one in tensors])
+        return session._make_callable_from_options(options)(*feed.values())
 
 
 def shapes_of(sources: list[Draft], session: Any, feed: dict[tf.Tensor, Any]) -> dict[Draft, Any]:
@@ -86,8 +112,15 @@ def follows_a_gradient(draft: Draft) -> bool:
     return is_applied and any(map(graphs.is_gradient, graphs.ancestors([draft.tensor.op])))
 
 
+def follows_the_unfeedable(draft: Draft) -> bool:
+    """A `cond` and a resource variable, which Keras's layers use, cannot be fed. The op after them is fed instead."""
+    return draft.node.is_computed and any(
+        one.node.type == "Merge" or (one.tensor is not None and one.tensor.dtype == tf.resource) for one in draft.inputs
+    )
+
+
 def can_be_run(draft: Draft) -> bool:
-    is_harmless = not any(word in draft.node.type for word in graphs.UPDATE_WORDS)
+    is_harmless = not (draft.node.is_computed and any(word in draft.node.type for word in graphs.UPDATE_WORDS))
     return is_harmless and draft.tensor.graph.is_fetchable(draft.tensor.op)
 
 
