@@ -74,9 +74,11 @@ def make_kernel(size: int, n_targets: int, widest: int) -> Callable[..., None]:
         rows, changes = np.empty((n_targets, size), np.float32), np.empty((n_targets, size), np.float32)
         for centre in range(len(ids)):
             for t in range(n_targets):  # target 0 is the centre word; the others are the negatives
-                targets[t] = drawn[centre * n_targets + t] if t else ids[centre]
+                targets[t] = target = drawn[centre * n_targets + t] if t else ids[centre]
                 for d in range(size):
-                    rows[t, d], changes[t, d] = outputs[targets[t], d], 0
+                    rows[t, d] = outputs[target, d]
+                for d in range(size):
+                    changes[t, d] = 0
             reach = 1 + drawn[centre * n_targets] % widest  # so near neighbours count more often
             for place in range(max(0, centre - reach), min(len(ids), centre + reach + 1)):
                 if place == centre:
@@ -89,15 +91,18 @@ def make_kernel(size: int, n_targets: int, widest: int) -> Callable[..., None]:
                     chance = SIGMOID[min(max(int(score * np.float32(1024 / 12) + np.float32(512.5)), 0), 1024)]
                     is_drawn_by_accident = t > 0 and targets[t] == targets[0]
                     errors[t] = 0 if is_drawn_by_accident else rate * (np.float32(t == 0) - chance)
-                for d in range(size):
-                    old, step = vectors[word, d], np.float32(0)
-                    for t in range(n_targets):
-                        step += errors[t] * rows[t, d]
-                        changes[t, d] += errors[t] * old
-                    vectors[word, d] = old + step
+                for t in range(n_targets):
+                    error = errors[t]
+                    for d in range(size):
+                        changes[t, d] += error * vectors[word, d]
+                for t in range(n_targets):
+                    error = errors[t]
+                    for d in range(size):
+                        vectors[word, d] += error * rows[t, d]
             for t in range(n_targets):
+                target = targets[t]
                 for d in range(size):
-                    outputs[targets[t], d] += changes[t, d]
+                    outputs[target, d] += changes[t, d]
 
     return learn
 
