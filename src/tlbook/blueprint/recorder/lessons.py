@@ -7,7 +7,7 @@ from tlbook.lessons import cluster, pretrained
 from tlbook.lessons.checkpoints import Checkpoint
 
 load_weights = pretrained.load
-servers = []
+servers: list[Any] = []
 
 
 def load_random_weights(network: str, *args: Any, **kwargs: Any) -> pretrained.Weights:

@@ -55,11 +55,17 @@ def probe(session: Any, root: Draft, feed: dict[tf.Tensor, Any]) -> None:
     left_out = from_large | {one for draft in from_large for one in draft.inputs if one.node.kind == "constant"}
     small = {draft: shape for draft, shape in shapes.items() if draft not in large}
     evaluate([draft for draft in computed if draft not in left_out], small, feed)
-    # Of a large tensor only a corner is probed, and only by ops that take one value at a time: its activation.
-    unfit = {draft for draft in from_large - large if draft.node.type not in ELEMENTWISE}
-    others = computed_from(unfit | set(sources) - large, computed)
-    corners = {draft: [1] * (len(shapes[draft]) - 1) + [shapes[draft][-1]] for draft in sources if draft in large}
-    evaluate([one for one in computed if one in from_large - others], corners, {})
+    probe_corners([draft for draft in drafts if draft in from_large])
+
+
+def probe_corners(large: list[Draft]) -> None:
+    """Of a large tensor only a corner is probed, and only by ops that take one value at a time: its activation."""
+    ops = [draft for draft in large if draft.node.type in ELEMENTWISE]
+    operands = dict.fromkeys(one for op in ops for one in op.inputs if one not in ops and one.node.kind != "constant")
+    shapes = {one: one.tensor.shape.as_list() for one in operands if one in large and one.tensor.shape.ndims}
+    corners = {one: [1] * (len(shape) - 1) + shape[-1:] for one, shape in shapes.items() if shape[-1]}
+    left_out = computed_from(operands.keys() - corners.keys(), ops)
+    evaluate([op for op in ops if op not in left_out], corners, {})
 
 
 def computed_from(starts: set[Draft], computed: list[Draft]) -> set[Draft]:
