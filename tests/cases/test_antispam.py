@@ -59,6 +59,13 @@ def test_a_table_however_it_was_saved(text, tmp_path):
     assert read_labelled("短信.csv") == (["spam", "pass"], [(message, int(label == "pass")) for label, message in ROWS])
 
 
+def test_a_heading_is_left_out_aloud_and_a_constant_column_is_no_label(tmp_path, capsys):
+    rows = [("label", "text", "remarks"), *((label.replace("s", "ｓ", 1), message, "-") for label, message in ROWS)]
+    (tmp_path / "messages.csv").write_bytes(table(rows).encode())
+    assert read_labelled("messages.csv").names == ["spam", "pass"]
+    assert "line 1 has neither label" in capsys.readouterr().out
+
+
 def test_a_folder_with_a_file_for_each_class(tmp_path):
     for name, label in (("正常.txt", "pass"), ("垃圾.TXT", "spam")):
         (tmp_path / name).write_bytes("\r\n\r\n".join(text for its, text in ROWS if its == label).encode("gbk"))

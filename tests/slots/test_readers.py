@@ -57,6 +57,7 @@ def test_9363_each_fields_first_slot_is_subtracted_and_a_row_of_few_items_is_kep
         (line("7:1e99"), "column 15 .*'7:1e99'"),
         (line("1:1", "55877:1"), "column 16 .*slot 55877 belongs to no field.*'c' 55767-55876"),
         (line(views="NULL"), "column 1 .*'NULL'"),
+        (line(click="0.5"), "column 2 .*'0.5'"),
         (line(click="2"), "column 2 .*'2', not a label from 0 to 1"),
         (GOOD.replace("\t", ","), "column 1 .*set separator"),
     ],
@@ -72,7 +73,7 @@ def test_9363_a_bad_row_is_an_error_or_is_counted(bad, message, tmp_path, capsys
 def test_the_settings(tmp_path):
     with pytest.raises(TlbookError, match="ends after 21 columns, and at least 138"):
         read(tmp_path, GOOD, least_columns=138)
-    other = "click,views,items\n1,3,100:0.5,2:1"
+    other = "click,views,items\n1.0,3,100:0.5,2:1"
     options = {"separator": ",", "click_column": 0, "views_column": 1, "items_column": 2}
     options["starts"] = {"a": 0, "features": 100, "b": 60000, "c": 70000}
     with pytest.raises(TlbookError, match="set n_header_lines"):

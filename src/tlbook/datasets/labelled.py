@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tlbook import current, datasets
-from tlbook.datasets.corpus import own_text
+from tlbook.datasets.corpus import own_text, plain
 from tlbook.datasets.pictures import is_hidden
-from tlbook.messages import TlbookError
+from tlbook.messages import TlbookError, say
 
 LEAST = 20  # messages of each class
 HEADING_ROWS = 3  # a title and a header may come first
@@ -65,8 +65,12 @@ def from_table(path: Path, encoding: str) -> dict[str, list[str]]:
     def commonest(reading: list[tuple[int, str, str]]) -> dict[str, int]:
         return dict(Counter(label for _, label, _ in reading if label).most_common(2))
 
-    best = max(readings, key=lambda reading: (len(commonest(reading)), sum(commonest(reading).values())))
-    if len(commonest(best)) < 2 or 2 * sum(commonest(best).values()) < len(best):
+    def labelled_rows(reading: list[tuple[int, str, str]]) -> int:
+        counts = commonest(reading).values()
+        return sum(counts) if len(counts) == 2 and min(counts) > HEADING_ROWS else 0
+
+    best = max(readings, key=labelled_rows)
+    if 2 * labelled_rows(best) <= len(best):
         raise TlbookError("spam.no_labels", path=path)
     lines: dict[str, list[str]] = {label: [] for label in commonest(best)}
     for index, (number, label, message) in enumerate(best):
@@ -74,6 +78,8 @@ def from_table(path: Path, encoding: str) -> dict[str, list[str]]:
             lines[label].append(message)
         elif index >= HEADING_ROWS or any(lines.values()):
             raise TlbookError("spam.other_label", path=path, line=number, label=label[:40], names=", ".join(lines))
+        else:
+            say("spam.heading", path=path, line=number)
     return lines
 
 
@@ -90,5 +96,5 @@ def rows(text: str, separator: str, quoting: int, label_column: int) -> Iterator
             yield number, "", ""
             continue
         if cells := [cell for cell in row if cell.strip()]:
-            label = cells.pop(label_column).strip().lower() if len(row) > 1 else ""
+            label = plain(cells.pop(label_column)).strip(" .") if len(row) > 1 else ""
             yield number, label, separator.join(cells)

@@ -129,8 +129,8 @@ class ClickLog(LineReader):
 def whole_numbers(cells: Cells, column: int, limit: int, key: str) -> np.ndarray:
     texts = cells.column(column)
     with contextlib.suppress(pa.ArrowInvalid):
-        numbers = texts.cast(pa.uint64()).to_numpy()
-        if numbers.max() < limit:
+        numbers = texts.cast(pa.float64()).to_numpy()  # a table's export may write 1.0
+        if ((numbers >= 0) & (numbers < limit) & (numbers == numbers.round())).all():
             return numbers.astype(np.int64)
     raise BadRow(column, text(key, item=shown(texts.view(pa.binary())[0].as_py()), last=limit - 1))
 

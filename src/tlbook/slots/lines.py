@@ -15,6 +15,7 @@ from tlbook.slots.batches import Batch
 
 BLOCK_BYTES = 1 << 20
 LONGEST_LINE = 1 << 24
+HEADING_LINES = 3  # a bad row this early may be a title or a header
 SHOWN = 3  # of the skipped rows
 
 
@@ -81,7 +82,9 @@ class LineReader:
         """Raises, unless bad rows are to be skipped."""
         where = text("slots.at", path=path, line=line, column=bad.column, cause=bad.cause)
         if not self.skip_bad_rows:
-            raise TlbookError("slots.bad_first_line" if line == 1 else "slots.bad_line", where=where) from None
+            raise TlbookError(
+                "slots.bad_first_line" if line <= HEADING_LINES else "slots.bad_line", where=where
+            ) from None
         self.skipped += 1
         if self.skipped <= SHOWN:
             say("slots.skipping", where=where)
