@@ -1,3 +1,5 @@
+import copy
+
 import helpers
 import numpy as np
 import pytest
@@ -20,6 +22,7 @@ def test_a_game_has_the_interface_of_2018_and_a_seed(gym, capsys):
     assert walk(gym, 1) == walk(gym, 1) != walk(gym, 2)
     env = gym.make("FrozenLake-v0")
     assert env.reset() == 0
+    assert (env.nS, env.unwrapped.nA, len(env.env.P), copy.deepcopy(env).reset()) == (16, 4, 16, 0)
     env.render()
     assert "FHFH" in capsys.readouterr().out
 

@@ -1,5 +1,7 @@
 """Restores `gym` as it was in 2018, on Gymnasium: `reset` returns one value, and `step` four."""
 
+import copy
+import functools
 import time
 import warnings
 from typing import Any
@@ -15,39 +17,46 @@ RENAMED = {"FrozenLake-v0": "FrozenLake-v1", "FrozenLake8x8-v0": "FrozenLake8x8-
 
 class Game:
     def __init__(self, env: Any) -> None:
-        self.env = env
+        self._env = env
         self.seed()
 
     def __getattr__(self, name: str) -> Any:
-        return self.env.get_wrapper_attr(name)
+        if name.startswith("_"):  # `copy` asks before there is a game inside
+            raise AttributeError(name)
+        sizes = {"nS": self._env.observation_space, "nA": self._env.action_space}
+        return int(sizes[name].n) if name in sizes else self._env.get_wrapper_attr(name)
 
-    @property
+    @functools.cached_property
     def unwrapped(self) -> "Game":
         """The game without its time limit."""
-        game = Game(self.env.unwrapped)
-        game.seed(self.next_seed)
+        game = copy.copy(self)
+        game._env = self._env.unwrapped
         return game
+
+    @property
+    def env(self) -> "Game":
+        return self.unwrapped
 
     def seed(self, seed: int | None = None) -> list[int | None]:
         self.next_seed: int | None = np.random.randint(2**31 - 1) if seed is None else seed
-        self.env.action_space.seed(self.next_seed)
+        self._env.action_space.seed(self.next_seed)
         return [self.next_seed]
 
     def reset(self) -> Any:
-        observation, _ = self.env.reset(seed=self.next_seed)
+        observation, _ = self._env.reset(seed=self.next_seed)
         self.next_seed = None
         return observation
 
     def step(self, action: Any) -> tuple[Any, float, bool, dict[str, Any]]:
         started = time.perf_counter()
-        observation, reward, is_over, is_out_of_time, info = self.env.step(action)
+        observation, reward, is_over, is_out_of_time, info = self._env.step(action)
         current.run.count_move(started)
         info["TimeLimit.truncated"] = is_out_of_time and not is_over
         return observation, float(reward), bool(is_over or is_out_of_time), info
 
     def render(self, mode: str = "human") -> Any:
         """No window opens. A game of letters is printed; `rgb_array` and `ansi` return the picture."""
-        game = self.env.unwrapped
+        game = self._env.unwrapped
         is_text = "ansi" in game.metadata["render_modes"]
         if mode == "human" and not is_text:
             return None
