@@ -100,14 +100,15 @@ def as_batch(moves: list[tuple[np.ndarray, int, float]]) -> dict[tf.Tensor, np.n
 # %%
 checkpoint = Checkpoint(sess, may_change=["n_episodes"])  # erratum pong-resume
 [scores] = checkpoint.resume([])
-moves = []
+moves, batch = [], {}
 for episode in range(len(scores) + 1, n_episodes + 1):
     game = play()
     moves += game
     scores.append(sum(reward for _, _, reward in game))
     print(f"Game {episode}: score {scores[-1]:+.0f}, mean of the last 100 {np.mean(scores[-100:]):+.2f}")
     if episode % batch_size == 0:
-        sess.run(train_op, as_batch(moves))
+        batch = as_batch(moves)
+        loss_before, _ = sess.run([loss, train_op], batch)
         moves = []
         checkpoint.save(scores)
 
@@ -129,13 +130,11 @@ show_rows("frames", {"screen": np.array(screens[40:48]), "simplified": frames[1:
 show_curves("scores", {"score, mean of the last 100 games": scores}, "game", smooth=100)
 
 # %% [markdown]
-# 短时间内得分不会变。能检查的是：用这一局更新一次后，回报高的动作确实更可能了（损失下降）。这次更新不保存。
+# 短时间内得分不会变。能检查的是：最近一次更新之后，那一批里回报高的动作确实更可能了（损失下降）。
 #
-# The score does not move in a short run. What can be checked is that one update on this game makes its better
-# actions likelier, which lowers the loss. That update is not saved.
+# The score does not move in a short run. What can be checked is that the last update has made its batch's better
+# actions likelier, which lowers the loss.
 
 # %% tags=["addition"]
-batch = as_batch(game)
-loss_before, _ = sess.run([loss, train_op], batch)
-gain_per_move = (loss_before - sess.run(loss, batch)) / len(game)
+gain_per_move = (loss_before - sess.run(loss, batch)) / len(batch[x]) if batch else None
 mean_score = np.mean(scores[-100:])
