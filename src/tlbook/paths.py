@@ -26,3 +26,13 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_hidden(path: Path) -> bool:
+    """Such as macOS's ._photo.jpg, and Jupyter's copies."""
+    return any(part.startswith(".") for part in path.parts)
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """Those in a folder and its subfolders, by name."""
+    return [path for path in sorted(folder.rglob("*")) if path.is_file() and not is_hidden(path.relative_to(folder))]

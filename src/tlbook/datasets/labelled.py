@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from tlbook import current, datasets
 from tlbook.datasets.corpus import own_text, plain
-from tlbook.datasets.pictures import is_hidden
 from tlbook.messages import TlbookError, say
+from tlbook.paths import is_hidden
 
 LEAST = 20  # messages of each class
 HEADING_ROWS = 3  # a title and a header may come first

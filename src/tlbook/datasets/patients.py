@@ -10,8 +10,8 @@ import nibabel
 import numpy as np
 
 from tlbook import current, datasets
-from tlbook.datasets.pictures import is_hidden
 from tlbook.messages import TlbookError, say
+from tlbook.paths import visible_files
 
 NIFTI = re.compile(r"\.nii(\.gz)?$", re.IGNORECASE)
 MASK_ENDING = re.compile(r"[-_ .](seg|mask|label|gt)$")
@@ -43,8 +43,7 @@ def find_patients(folder: str | None) -> list[Patient]:
 
 
 def patients_in(folder: Path) -> list[Patient]:
-    files = [path for path in sorted(folder.rglob("*")) if NIFTI.search(path.name) and path.is_file()]
-    files = [path for path in files if not is_hidden(path.relative_to(folder))]
+    files = [path for path in visible_files(folder) if NIFTI.search(path.name)]
     masks = {
         path for path in files if MASK_ENDING.search(stem(path)) or MASK_FOLDER.fullmatch(path.parent.name.lower())
     }

@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from tlbook import current
 from tlbook.messages import TlbookError, say
+from tlbook.paths import visible_files
 
 SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".avif", ".ppm", ".pgm"}
 
@@ -20,7 +21,7 @@ def find_pictures(
     path = current.run.launch_folder / str(place)
     if not path.exists():
         raise TlbookError("pictures.no_such_place", path=place)
-    files = [file for file in sorted(path.rglob("*")) if file.is_file() and not is_hidden(file.relative_to(path))]
+    files = visible_files(path)
     pictures = [file for file in files if file.suffix.lower() in SUFFIXES] if path.is_dir() else [path]
     if others := [file.name for file in files if file.suffix.lower() not in {*SUFFIXES, *also_expected}]:
         say("pictures.skipped", count=len(others), names=", ".join(others[:5]))
@@ -33,11 +34,6 @@ def find_pictures(
     say("pictures.using_own", count=len(pictures), path=path)
     current.run.datasets[str(path)] = "own"
     return pictures
-
-
-def is_hidden(path: Path) -> bool:
-    """Such as macOS's ._photo.jpg, which is no picture, and Jupyter's copies."""
-    return any(part.startswith(".") for part in path.parts)
 
 
 @contextlib.contextmanager

@@ -1,6 +1,7 @@
 """Photographs for super-resolution: reading them, enlarging in tiles, and scores beside bicubic."""
 
 import functools
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 
@@ -60,12 +61,12 @@ def in_tiles(small: np.ndarray, enlarge: Enlarger, margin: int) -> np.ndarray:
 def upscale_files(files: list[Path], enlarge: Enlarger) -> None:
     """Saves each as a PNG in upscaled/. `enlarge` takes and gives bytes."""
     Path("upscaled").mkdir(exist_ok=True)
+    stems = Counter(path.stem for path in files)
     for number, path in enumerate(files, 1):
         picture = read_picture(path)
         if picture.width * picture.height > MOST_PIXELS:
             raise TlbookError("pictures.too_large", path=path, count=picture.width * picture.height, limit=MOST_PIXELS)
-        is_unique = sum(other.stem == path.stem for other in files) == 1
-        target = Path("upscaled", f"{path.stem}_x4.png" if is_unique else f"{path.stem}_{number}_x4.png")
+        target = Path("upscaled", f"{path.stem}_x4.png" if stems[path.stem] == 1 else f"{path.stem}_{number}_x4.png")
         Image.fromarray(enlarge(np.asarray(picture))).save(target)
         say("run.figure_saved", path=target.absolute())
 

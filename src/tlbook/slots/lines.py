@@ -11,6 +11,7 @@ import numpy as np
 
 from tlbook import current
 from tlbook.messages import TlbookError, say, text
+from tlbook.paths import visible_files
 from tlbook.slots.batches import Batch
 
 BLOCK_BYTES = 1 << 20
@@ -40,9 +41,9 @@ class LineReader:
 
     def __init__(self, path: str | Path, skip_bad_rows: bool, n_header_lines: int) -> None:
         root = current.run.launch_folder / path
-        found = [file for file in sorted(root.rglob("*")) if file.is_file()] if root.is_dir() else [root]
-        # Hadoop leaves _SUCCESS and .crc files among its parts.
-        self.files = [file for file in found if not any(part[0] in "._" for part in file.relative_to(root).parts)]
+        found = visible_files(root) if root.is_dir() else [root]
+        # Hadoop leaves _SUCCESS among its parts.
+        self.files = [file for file in found if not any(part[0] == "_" for part in file.relative_to(root).parts)]
         if not (self.files and root.exists()):
             raise TlbookError("slots.no_files", path=path)
         self.path, self.skip_bad_rows, self.n_header_lines = path, skip_bad_rows, n_header_lines
