@@ -1,0 +1,24 @@
+"""`python -m benchmarks` prints the tables of docs/speed.md. It installs the peers that it needs."""
+
+import importlib
+import tempfile
+from pathlib import Path
+
+import click
+
+PARTS = ("training", "commands", "word_vectors", "click_log")
+
+
+@click.command()
+@click.argument("part", required=False, type=click.Choice(PARTS))
+@click.argument("only", nargs=-1)
+def main(part: str | None, only: tuple[str, ...]) -> None:
+    """Runs every benchmark, or PART. ONLY are the beginnings of rows' names, or for word_vectors your corpora."""
+    for name in [part] if part else PARTS:
+        with tempfile.TemporaryDirectory() as folder:
+            for row in importlib.import_module(f"benchmarks.{name}").table(Path(folder), only):
+                print(row, flush=True)
+        print()
+
+
+main()

@@ -1,0 +1,96 @@
+"""Each listing's training loop at the book's sizes: today, on the 2018 stack and, for three, in PyTorch."""
+
+import statistics
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.figures import with_spread
+from benchmarks.side_by_side import Trial, workers_for
+
+LAPS, LAP_SECONDS = 5, 0.6
+SLOW_TURN_SECONDS, SLOW_LAPS = 5, 2
+GAME_LAP_SECONDS = {"ch07/pong": 15}  # a lap should hold an update
+NOT_BOUND_BY_A_NETWORK = ["ch01/linear_regression"]
+ENDLESS = {"n_epoch": 100_000}
+SRGAN = {"vgg_weights": "random", "steps_per_epoch": 1000}
+NO_SCORES = {  # the 2018 worker cannot lend its session or its functions
+    "vgg.assign_to(sess, in_real.all_params, is_whole=False)": "",
+    'report("Before this run\'s adversarial epochs")': "",
+}
+
+
+def trials(folder: Path) -> dict[str, Trial]:
+    text8 = {"corpus": str(inputs.write_text(folder / "text8.txt", 1_000_000, 60_000))}
+    speeches = {"corpus": str(inputs.write_text(folder / "speeches.txt", 200_000, 6_000))}
+    vectors = [sys.executable, "-m", "tlbook", "run", "ch14/word_vectors", "--data=sample", "--max-steps=1", "--out=."]
+    subprocess.run(vectors, cwd=folder, check=True, capture_output=True)
+    messages = {"word_vectors": str(folder / "messages.npz")} | ENDLESS
+    ten_thousand_words = {"tl.files.load_ptb_dataset()": "tl.files.load_ptb_dataset()[:3] + (10000,)"}
+    one_by_one = {"model(tf.image.per_image_standardization(": "model(tf.map_fn(tf.image.per_image_standardization, "}
+    long_epochs = {"max(1, len(training) // batch_size)": "1000"}
+    steps = {
+        "ch01/linear_regression": Trial("", {"n_steps": 10**7}),
+        "ch02/mnist_simple": Trial(""),
+        "ch02/mlp_dropout1": Trial("", pytorch="mlp"),
+        "ch02/mlp_dropout2": Trial(""),
+        "ch03/mlp": Trial(""),
+        "ch03/sparse_autoencoder": Trial("", ENDLESS),
+        "ch03/denoising_autoencoder": Trial("", ENDLESS),
+        "ch03/interpolation": Trial("", ENDLESS),
+        "ch03/stacked_autoencoder": Trial(""),
+        "ch04/mnist_cnn": Trial("", pytorch="cnn"),
+        "ch04/cifar10": Trial(""),
+        "ch04/cifar10_tfrecord": Trial("", edits=one_by_one),
+        "ch05/word2vec": Trial("", text8),
+        "ch06/generate_text": Trial("", speeches),
+        "ch06/ptb": Trial("", edits=ten_thousand_words, pytorch="lstm"),
+        "ch08/dcgan": Trial(""),
+        "ch09/keras_layers": Trial(""),
+        "ch09/custom_layer": Trial("", ENDLESS),
+        "ch11/u_net": Trial(""),
+        "ch12/gan_cls": Trial("", edits=long_epochs),
+        "ch13/srgan pixels": Trial("", SRGAN, NO_SCORES),
+        "ch13/srgan adversarial": Trial("", SRGAN | {"n_pixel_epoch": 0}, NO_SCORES),
+        "ch14/word_vectors": Trial("", ENDLESS),
+        **{f"ch14/classifier {name}": Trial("", messages | {"network": name}) for name in ("rnn", "cnn", "mlp")},
+    }
+    games = ("pong", "cartpole", "frozenlake_q_table", "frozenlake_q_network")
+    moves = {f"ch07/{name}": Trial("", {"n_episodes": 10**7}) for name in games}
+    for name, trial in (steps | moves).items():
+        trial.listing, trial.unit = name.split()[0], "step" if name in steps else "move"
+    return steps | moves
+
+
+def laps(trial: Trial) -> dict[str, list[float]]:
+    """Each worker's seconds a turn, lap by lap. They take turns, so a busy moment of the machine hits all alike."""
+    with workers_for(trial, "stack_2018", "today", *["pytorch"] * bool(trial.pytorch)) as workers:
+        first_turn = min(worker.answer() for worker in workers.values())
+        n_laps = SLOW_LAPS if first_turn > SLOW_TURN_SECONDS or trial.listing in GAME_LAP_SECONDS else LAPS
+        seconds = GAME_LAP_SECONDS.get(trial.listing, LAP_SECONDS)
+        rounds = [[worker.lap(seconds) for worker in workers.values()] for _ in range(n_laps)]
+    return dict(zip(workers, map(list, zip(*rounds, strict=True)), strict=True))
+
+
+def table(folder: Path, only: tuple[str, ...]) -> Iterator[str]:
+    yield "| Listing | Today, ms | 2018 stack, ms | Times as fast | PyTorch, ms | Times as fast |\n" + "|---" * 6 + "|"
+    ratios: dict[str, list[float]] = {"stack_2018": [], "pytorch": []}
+    for name, trial in trials(folder).items():
+        if only and not name.startswith(only):
+            continue
+        times = laps(trial)
+        cells = [milliseconds(times["today"])]
+        for peer in ratios:
+            by_lap = [theirs / ours for theirs, ours in zip(times.get(peer, []), times["today"], strict=False)]
+            cells += [milliseconds(times[peer]), with_spread(by_lap)] if by_lap else ["", ""]
+            if by_lap and trial.unit == "step" and name not in NOT_BOUND_BY_A_NETWORK:
+                ratios[peer].append(statistics.median(by_lap))
+        yield f"| `{name}`{', a move' if trial.unit == 'move' else ''} | {' | '.join(cells)} |"
+    means = [f"{statistics.geometric_mean(values):.1f}" if values else "" for values in ratios.values()]
+    yield f"| Geometric mean | | | {means[0]} | | {means[1]} |"
+
+
+def milliseconds(seconds: list[float]) -> str:
+    return f"{float(f'{1000 * statistics.median(seconds):.3g}'):,g}"

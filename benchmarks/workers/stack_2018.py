@@ -1,0 +1,82 @@
+"""Runs a translated listing on the real 2018 stack.
+
+tlbook cannot be imported there. Its helpers that use TensorFlow come translated with the job, those that read data
+are run by the benchmark, and those that draw or save do nothing.
+"""
+
+import builtins
+import functools
+import sys
+import types
+from typing import Any
+from unittest import mock
+
+import gym
+import matplotlib
+import numpy as np
+import tensorflow as tf
+
+from benchmarks.workers.channel import ask, to_benchmark
+from benchmarks.workers.stopwatch import Stopwatch
+
+matplotlib.use("Agg")
+import tensorlayer as tl  # noqa: E402
+
+channel = to_benchmark()
+job = channel.receive()
+make_game = gym.make
+
+
+def make_seeded_game(name: str) -> Any:
+    game = make_game(name)
+    game.seed(job["seed"])
+    gym.spaces.prng.seed(job["seed"])
+    vars(game).update(vars(game.unwrapped) if "Lake" in name else {})  # its rules, for the evaluation
+    return game
+
+
+def union(left: Any, right: Any) -> Any:
+    return {**left, **right} if isinstance(left, dict) else left | right
+
+
+def stand_in(name: str, **members: Any) -> None:
+    sys.modules[name] = mock.Mock(**members)
+
+
+class NoCheckpoint(types.SimpleNamespace):
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(is_due=False, save=lambda *progress: None, save_if_due=lambda: None)
+
+    def epochs(self, n_epoch: int, stage: str = "") -> range:
+        return range(1, n_epoch + 1)
+
+    def resume(self, *at_start: Any) -> Any:
+        return at_start
+
+
+vars(builtins).update(union=union)
+for name in ("", ".lessons", ".datasets", ".messages", ".lessons.pictures", ".lessons.antispam"):
+    stand_in("tlbook" + name)
+stand_in("tlbook.lessons.checkpoints", Checkpoint=NoCheckpoint)
+stand_in("tlbook.lessons.progress", Progress=iter)
+stand_in("tlbook.bridge.namespace", tensorflow1=tf)
+stand_in("tlbook.bridge.optimizers", LazyAdamOptimizer=tf.contrib.opt.LazyAdamOptimizer)
+for name, code in job["translated"].items():
+    sys.modules[name] = types.ModuleType(name)
+    exec(code, vars(sys.modules[name]))
+vars(sys.modules["tlbook.lessons.frozen_lake"]).update(show_policy=mock.Mock())
+for name, members in job["lent"].items():
+    stand_in(name, **members)
+    package, _, module = name.rpartition(".")
+    setattr(sys.modules[package], module, sys.modules[name])
+for name in job["loaders"]:  # their hosts are gone
+    setattr(tl.files, name, functools.partial(ask, channel, "tensorlayer.files:" + name))
+
+gym.make = make_seeded_game
+tl.layers.set_keep = tl.layers.LayersConfig.set_keep  # the book's spelling, from 1.7
+np.random.seed(job["seed"])
+tf.set_random_seed(job["seed"])
+Stopwatch(channel).watch(job["unit"], gym)
+variables: Any = {"__name__": "__main__"}
+exec(job["code"], variables)
+channel.send(("result", float(variables[job["metric"]])))

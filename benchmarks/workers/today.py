@@ -1,0 +1,25 @@
+"""`tlbook run` of listing.py, under the stopwatch."""
+
+import math
+from pathlib import Path
+
+from benchmarks import inputs
+from benchmarks.workers.channel import to_benchmark
+from benchmarks.workers.stopwatch import Stopwatch
+from tlbook import bridge, current, source
+from tlbook.cli import main
+
+channel = to_benchmark()
+job = channel.receive()
+current.start(current.Settings(device="cpu"), script=source.read(Path("listing.py")))
+bridge.install()
+
+from tlbook.bridge.games import gym  # noqa: E402
+from tlbook.lessons import checkpoints  # noqa: E402
+
+checkpoints.SECONDS_BETWEEN_SAVES = math.inf  # the peers save nothing either
+inputs.take_for_mnist(job["mnist"])
+Stopwatch(channel).watch(job["unit"], gym)
+options = [f"--set={name}={value}" for name, value in job["settings"].items()]
+main(["run", "listing.py", "--data=sample", "--out=today", f"--seed={job['seed']}", *options], standalone_mode=False)
+channel.send(("result", float(current.run.namespace[job["metric"]])))
