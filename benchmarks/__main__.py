@@ -13,7 +13,7 @@ PARTS = ("training", "commands", "word_vectors", "click_log")
 @click.argument("part", required=False, type=click.Choice(PARTS))
 @click.argument("only", nargs=-1)
 def main(part: str | None, only: tuple[str, ...]) -> None:
-    """Runs every benchmark, or PART. ONLY are the beginnings of rows' names, or for word_vectors your corpora."""
+    """Runs every benchmark, or PART. ONLY: listings for training, groups for commands, corpora for word_vectors."""
     for name in [part] if part else PARTS:
         with tempfile.TemporaryDirectory() as folder:
             for row in importlib.import_module(f"benchmarks.{name}").table(Path(folder), only):

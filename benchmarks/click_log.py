@@ -3,7 +3,6 @@
 import statistics
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 
 import psutil
 
+from benchmarks.figures import with_spread
 from tlbook import slots
 from tlbook.datasets import clicks
 
@@ -65,15 +65,14 @@ def measure(path: Path, n_rows: int, n_items: int) -> str:
     ratios = [plain / ours for plain, ours in pairs]
     plain, ours = map(statistics.median, zip(*pairs, strict=True))
     log = f"{n_rows:,} × {n_items} items, {path.stat().st_size / 1e6:.0f} MB"
-    spread = f"{statistics.median(ratios):.1f} ({min(ratios):.1f} to {max(ratios):.1f})"
-    return f"| {log} | {plain:.2f} | {ours:.2f} | {spread} | {peak_megabytes(path):.0f} |"
+    return f"| {log} | {plain:.2f} | {ours:.2f} | {with_spread(ratios)} | {peak_megabytes(path):.0f} |"
+
+
+def table(folder: Path, only: tuple[str, ...]) -> Iterator[str]:
+    yield "| Rows | Plain loop, s | `ClickLog`, s | Times as fast | Peak memory, MB |\n|---|---|---|---|---|"
+    for shape in [(15_000, 125), (150_000, 125), (300_000, 12)]:  # the report's rows have over 120 items
+        yield measure(folder / "log.tsv", *shape)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:]:
-        read_all(Path(sys.argv[1]))
-    else:
-        print("| Rows | Plain loop, s | `ClickLog`, s | Times as fast | Peak memory, MB |\n|---|---|---|---|---|")
-        with tempfile.TemporaryDirectory() as folder:
-            for shape in [(15_000, 125), (150_000, 125), (300_000, 12)]:  # the report's rows have over 120 items
-                print(measure(Path(folder, "log.tsv"), *shape), flush=True)
+    read_all(Path(sys.argv[1]))

@@ -16,7 +16,7 @@ from typing import Any
 
 import psutil
 
-from benchmarks import peers
+from benchmarks import inputs, peers
 from benchmarks.translate import translated
 from benchmarks.workers.channel import Channel
 from tlbook import bridge, catalog, current
@@ -35,8 +35,9 @@ class Trial:
     listing: str
     settings: dict[str, Any] = field(default_factory=dict)
     edits: dict[str, str] = field(default_factory=dict)  # to the code, for every worker
-    unit: str = ""  # what the stopwatch times: a step or a move. With none, the listing runs to its end
-    metric: str = ""  # which is then sent back
+    variant: str = ""
+    unit: str = "step"  # what the stopwatch times; or a move
+    metric: str = ""  # given one, nothing is timed: the listing runs to its end, and this is sent back
     pytorch: str = ""  # the same network in workers/pytorch.py
     seed: int = 0
     mnist: str | None = None
@@ -81,6 +82,7 @@ class Worker:
 def job_for_2018(trial: Trial) -> dict[str, Any]:
     current.start(current.Settings(data="sample", device="cpu"))
     bridge.install()
+    inputs.take_for_mnist(trial.mnist)
     modules = {name: vars(importlib.import_module(name)) for name in LENT}
     return {
         "code": translated(Path("listing.py"), trial.settings),

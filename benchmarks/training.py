@@ -14,6 +14,7 @@ LAPS, LAP_SECONDS = 5, 0.6
 SLOW_TURN_SECONDS, SLOW_LAPS = 5, 2
 GAME_LAP_SECONDS = {"ch07/pong": 15}  # a lap should hold an update
 NOT_BOUND_BY_A_NETWORK = ["ch01/linear_regression"]
+GAMES = ("pong", "cartpole", "frozenlake_q_table", "frozenlake_q_network")
 ENDLESS = {"n_epoch": 100_000}
 SRGAN = {"vgg_weights": "random", "steps_per_epoch": 1000}
 NO_SCORES = {  # the 2018 worker cannot lend its session or its functions
@@ -22,7 +23,7 @@ NO_SCORES = {  # the 2018 worker cannot lend its session or its functions
 }
 
 
-def trials(folder: Path) -> dict[str, Trial]:
+def trials(folder: Path) -> list[Trial]:
     text8 = {"corpus": str(inputs.write_text(folder / "text8.txt", 1_000_000, 60_000))}
     speeches = {"corpus": str(inputs.write_text(folder / "speeches.txt", 200_000, 6_000))}
     vectors = [sys.executable, "-m", "tlbook", "run", "ch14/word_vectors", "--data=sample", "--max-steps=1", "--out=."]
@@ -31,37 +32,33 @@ def trials(folder: Path) -> dict[str, Trial]:
     ten_thousand_words = {"tl.files.load_ptb_dataset()": "tl.files.load_ptb_dataset()[:3] + (10000,)"}
     one_by_one = {"model(tf.image.per_image_standardization(": "model(tf.map_fn(tf.image.per_image_standardization, "}
     long_epochs = {"max(1, len(training) // batch_size)": "1000"}
-    steps = {
-        "ch01/linear_regression": Trial("", {"n_steps": 10**7}),
-        "ch02/mnist_simple": Trial(""),
-        "ch02/mlp_dropout1": Trial("", pytorch="mlp"),
-        "ch02/mlp_dropout2": Trial(""),
-        "ch03/mlp": Trial(""),
-        "ch03/sparse_autoencoder": Trial("", ENDLESS),
-        "ch03/denoising_autoencoder": Trial("", ENDLESS),
-        "ch03/interpolation": Trial("", ENDLESS),
-        "ch03/stacked_autoencoder": Trial(""),
-        "ch04/mnist_cnn": Trial("", pytorch="cnn"),
-        "ch04/cifar10": Trial(""),
-        "ch04/cifar10_tfrecord": Trial("", edits=one_by_one),
-        "ch05/word2vec": Trial("", text8),
-        "ch06/generate_text": Trial("", speeches),
-        "ch06/ptb": Trial("", edits=ten_thousand_words, pytorch="lstm"),
-        "ch08/dcgan": Trial(""),
-        "ch09/keras_layers": Trial(""),
-        "ch09/custom_layer": Trial("", ENDLESS),
-        "ch11/u_net": Trial(""),
-        "ch12/gan_cls": Trial("", edits=long_epochs),
-        "ch13/srgan pixels": Trial("", SRGAN, NO_SCORES),
-        "ch13/srgan adversarial": Trial("", SRGAN | {"n_pixel_epoch": 0}, NO_SCORES),
-        "ch14/word_vectors": Trial("", ENDLESS),
-        **{f"ch14/classifier {name}": Trial("", messages | {"network": name}) for name in ("rnn", "cnn", "mlp")},
-    }
-    games = ("pong", "cartpole", "frozenlake_q_table", "frozenlake_q_network")
-    moves = {f"ch07/{name}": Trial("", {"n_episodes": 10**7}) for name in games}
-    for name, trial in (steps | moves).items():
-        trial.listing, trial.unit = name.split()[0], "step" if name in steps else "move"
-    return steps | moves
+    return [
+        Trial("ch01/linear_regression", {"n_steps": 10**7}),
+        Trial("ch02/mnist_simple"),
+        Trial("ch02/mlp_dropout1", pytorch="mlp"),
+        Trial("ch02/mlp_dropout2"),
+        Trial("ch03/mlp"),
+        Trial("ch03/sparse_autoencoder", ENDLESS),
+        Trial("ch03/denoising_autoencoder", ENDLESS),
+        Trial("ch03/interpolation", ENDLESS),
+        Trial("ch03/stacked_autoencoder"),
+        Trial("ch04/mnist_cnn", pytorch="cnn"),
+        Trial("ch04/cifar10"),
+        Trial("ch04/cifar10_tfrecord", edits=one_by_one),
+        Trial("ch05/word2vec", text8),
+        Trial("ch06/generate_text", speeches),
+        Trial("ch06/ptb", edits=ten_thousand_words, pytorch="lstm"),
+        *(Trial(f"ch07/{name}", {"n_episodes": 10**7}, unit="move") for name in GAMES),
+        Trial("ch08/dcgan"),
+        Trial("ch09/keras_layers"),
+        Trial("ch09/custom_layer", ENDLESS),
+        Trial("ch11/u_net"),
+        Trial("ch12/gan_cls", edits=long_epochs),
+        Trial("ch13/srgan", SRGAN, NO_SCORES, variant="pixels"),
+        Trial("ch13/srgan", SRGAN | {"n_pixel_epoch": 0}, NO_SCORES, variant="adversarial"),
+        Trial("ch14/word_vectors", ENDLESS),
+        *(Trial("ch14/classifier", messages | {"network": name}, variant=name) for name in ("rnn", "cnn", "mlp")),
+    ]
 
 
 def laps(trial: Trial) -> dict[str, list[float]]:
@@ -77,17 +74,18 @@ def laps(trial: Trial) -> dict[str, list[float]]:
 def table(folder: Path, only: tuple[str, ...]) -> Iterator[str]:
     yield "| Listing | Today, ms | 2018 stack, ms | Times as fast | PyTorch, ms | Times as fast |\n" + "|---" * 6 + "|"
     ratios: dict[str, list[float]] = {"stack_2018": [], "pytorch": []}
-    for name, trial in trials(folder).items():
-        if only and not name.startswith(only):
+    for trial in trials(folder):
+        if only and not trial.listing.startswith(only):
             continue
         times = laps(trial)
         cells = [milliseconds(times["today"])]
         for peer in ratios:
             by_lap = [theirs / ours for theirs, ours in zip(times.get(peer, []), times["today"], strict=False)]
             cells += [milliseconds(times[peer]), with_spread(by_lap)] if by_lap else ["", ""]
-            if by_lap and trial.unit == "step" and name not in NOT_BOUND_BY_A_NETWORK:
+            if by_lap and trial.unit == "step" and trial.listing not in NOT_BOUND_BY_A_NETWORK:
                 ratios[peer].append(statistics.median(by_lap))
-        yield f"| `{name}`{', a move' if trial.unit == 'move' else ''} | {' | '.join(cells)} |"
+        name = f"`{trial.listing}` {'a move' if trial.unit == 'move' else trial.variant}".strip()
+        yield f"| {name} | {' | '.join(cells)} |"
     means = [f"{statistics.geometric_mean(values):.1f}" if values else "" for values in ratios.values()]
     yield f"| Geometric mean | | | {means[0]} | | {means[1]} |"
 

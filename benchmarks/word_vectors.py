@@ -1,21 +1,24 @@
-"""`python -m benchmarks.word_vectors CORPUS...` times ch05/word2vec_fast beside gensim, and scores both alike.
+"""Times ch05/word2vec_fast beside gensim, and scores both alike.
 
 Each whole command reads the text, trains with the listing's defaults on every core, and saves vectors.txt.
-A corpus should be lower-case words with spaces, in lines of under 10,000, so that gensim reads the same words.
 """
 
+import contextlib
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from gensim.models import KeyedVectors
 from gensim.test.utils import datapath
 
+from tlbook import current
 from tlbook.datasets.analogies import read_analogies
+from tlbook.datasets.corpus import open_text8, own_text, split_words
 from tlbook.lessons.word_vectors import analogy_accuracy
 
 REPEATS = 2
@@ -41,21 +44,27 @@ def measured(arguments: list[Any]) -> tuple[float, float, float]:
     return seconds, analogy_accuracy(vectors.get_normed_vectors(), questions) or 0, similarity
 
 
-def row(corpus: Path) -> str:
+def cells(corpus: Path) -> list[str]:
     ours = ["-m", "tlbook", "run", "ch05/word2vec_fast", f"--set=corpus={corpus}", "--out=."]
     pairs = [(measured([*ours, f"--seed={seed}"]), measured(["-c", GENSIM, corpus, seed])) for seed in range(REPEATS)]
     mine, theirs = ([statistics.mean(one) for one in zip(*side, strict=True)] for side in zip(*pairs, strict=True))
     ratios = ", ".join(f"{gensim[0] / fast[0]:.1f}" for fast, gensim in pairs)
-    cells = [
+    return [
         f"{mine[0]:.1f} / {theirs[0]:.1f}",
         ratios,
         f"{mine[1]:.1%} / {theirs[1]:.1%}",
         f"{mine[2]:.3f} / {theirs[2]:.3f}",
     ]
-    return f"| {corpus.stem}, {corpus.stat().st_size / 1e6:.0f} MB | {' | '.join(cells)} |"
 
 
-if __name__ == "__main__":
-    print("| Corpus | Seconds, ours / gensim's | Times as fast | Analogies | WordSim-353 |\n|---|---|---|---|---|")
-    for name in sys.argv[1:]:
-        print(row(Path(name).absolute()), flush=True)
+def table(folder: Path, corpora: tuple[str, ...]) -> Iterator[str]:
+    """Given no corpus, it takes the sample of text8."""
+    yield "| Corpus | Seconds, ours / gensim's | Times as fast | Analogies | WordSim-353 |\n|---|---|---|---|---|"
+    current.start(current.Settings(data="sample"))
+    for name in corpora or [None]:
+        with contextlib.redirect_stdout(None), own_text(name, "utf-8") if name else open_text8() as file:
+            words = split_words(file)
+        plain = folder / f"{Path(name or 'wikipedia').stem}.txt"  # as gensim reads them: spaces, and short lines
+        lines = (" ".join(words[start : start + 1000]) for start in range(0, len(words), 1000))
+        plain.write_text("\n".join(lines), encoding="utf-8")
+        yield f"| {plain.stem}, {len(words) / 1e6:.1f} million words | {' | '.join(cells(plain))} |"

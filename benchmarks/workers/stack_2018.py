@@ -76,7 +76,8 @@ gym.make = make_seeded_game
 tl.layers.set_keep = tl.layers.LayersConfig.set_keep  # the book's spelling, from 1.7
 np.random.seed(job["seed"])
 tf.set_random_seed(job["seed"])
-Stopwatch(channel).watch(job["unit"], gym)
+if not job["metric"]:
+    Stopwatch(channel).watch(job["unit"], gym)
 variables: Any = {"__name__": "__main__"}
 exec(job["code"], variables)
 channel.send(("result", float(variables[job["metric"]])))

@@ -31,7 +31,8 @@ class Stopwatch:
 
     def watch_sessions(self, session_class: Any, flatten: Any) -> None:
         """Ticks at the optimizer that runs first, so a GAN's turn has all its steps. Evaluation drops the turn."""
-        run, steps = session_class.run, []
+        run = session_class.run
+        steps: Any = []
 
         def watched_run(session: Any, fetches: Any, *args: Any, **kwargs: Any) -> Any:
             if threading.current_thread() is threading.main_thread():
@@ -69,5 +70,5 @@ class Stopwatch:
 
         if unit == "move":
             self.watch_games(gym)
-        elif unit == "step":
+        else:
             self.watch_sessions(BaseSession, nest.flatten)

@@ -67,42 +67,46 @@ SIGMOID = (1 / (1 + np.exp(-np.linspace(-6, 6, 1025)))).astype(np.float32)  # lo
 
 
 # %%
-def make_kernel(size: int, n_targets: int, widest: int) -> Callable[..., None]:
+def make_kernel(size: int, n_targets: int, widest: int, is_shared: bool) -> Callable[..., None]:
     @jit
     def learn(ids: np.ndarray, vectors: np.ndarray, outputs: np.ndarray, drawn: np.ndarray, rate: np.float32) -> None:
         targets, errors = np.empty(n_targets, np.int32), np.empty(n_targets, np.float32)
         rows, changes = np.empty((n_targets, size), np.float32), np.empty((n_targets, size), np.float32)
         for centre in range(len(ids)):
-            for t in range(n_targets):  # target 0 is the centre word; the others are the negatives
-                targets[t] = target = drawn[centre * n_targets + t] if t else ids[centre]
-                for d in range(size):
-                    rows[t, d] = outputs[target, d]
-                for d in range(size):
-                    changes[t, d] = 0
             reach = 1 + drawn[centre * n_targets] % widest  # so near neighbours count more often
-            for place in range(max(0, centre - reach), min(len(ids), centre + reach + 1)):
-                if place == centre:
-                    continue
-                word = ids[place]
-                for t in range(n_targets):
-                    score = np.float32(0)
+            first, end = max(0, centre - reach), min(len(ids), centre + reach + 1)
+            n_sharing = end - first if is_shared else 1  # the neighbours that one draw of negatives serves
+            for start in range(first, end, n_sharing):
+                draw = (centre + start - first) % len(ids) * n_targets
+                for t in range(n_targets):  # target 0 is the centre word; the others are the negatives
+                    targets[t] = target = drawn[draw + t] if t else ids[centre]
                     for d in range(size):
-                        score += vectors[word, d] * rows[t, d]
-                    chance = SIGMOID[min(max(int(score * np.float32(1024 / 12) + np.float32(512.5)), 0), 1024)]
-                    is_drawn_by_accident = t > 0 and targets[t] == targets[0]
-                    errors[t] = 0 if is_drawn_by_accident else rate * (np.float32(t == 0) - chance)
-                for t in range(n_targets):
-                    error = errors[t]
+                        rows[t, d] = outputs[target, d]
                     for d in range(size):
-                        changes[t, d] += error * vectors[word, d]
+                        changes[t, d] = 0
+                for place in range(start, start + n_sharing):
+                    if place == centre:
+                        continue
+                    word = ids[place]
+                    for t in range(n_targets):
+                        score = np.float32(0)
+                        for d in range(size):
+                            score += vectors[word, d] * rows[t, d]
+                        chance = SIGMOID[min(max(int(score * np.float32(1024 / 12) + np.float32(512.5)), 0), 1024)]
+                        is_drawn_by_accident = t > 0 and targets[t] == targets[0]
+                        errors[t] = 0 if is_drawn_by_accident else rate * (np.float32(t == 0) - chance)
+                    for t in range(n_targets):
+                        error = errors[t]
+                        for d in range(size):
+                            changes[t, d] += error * vectors[word, d]
+                    for t in range(n_targets):
+                        error = errors[t]
+                        for d in range(size):
+                            vectors[word, d] += error * rows[t, d]
                 for t in range(n_targets):
-                    error = errors[t]
+                    target = targets[t]
                     for d in range(size):
-                        vectors[word, d] += error * rows[t, d]
-            for t in range(n_targets):
-                target = targets[t]
-                for d in range(size):
-                    outputs[target, d] += changes[t, d]
+                        outputs[target, d] += changes[t, d]
 
     return learn
 
@@ -115,11 +119,13 @@ def make_kernel(size: int, n_targets: int, widest: int) -> Callable[..., None]:
 
 
 # %%
-def train(is_subsampled: bool = True, is_decaying: bool = True, widest: int = window) -> np.ndarray:
+def train(
+    is_subsampled: bool = True, is_decaying: bool = True, is_shared: bool = True, widest: int = window
+) -> np.ndarray:
     """Vectors of length 1."""
     shape = (len(text.words), embedding_size)
     vectors = np.random.uniform(-1 / embedding_size, 1 / embedding_size, shape).astype(np.float32)
-    outputs, learn = np.zeros(shape, np.float32), make_kernel(embedding_size, 1 + negatives, widest)
+    outputs, learn = np.zeros(shape, np.float32), make_kernel(embedding_size, 1 + negatives, widest, is_shared)
 
     def learn_block(ids: np.ndarray, seed: int, rate: float) -> None:
         random = np.random.default_rng(seed)
@@ -170,6 +176,7 @@ if compare_ideas:
         "all the ideas": {},
         "no subsampling": {"is_subsampled": False},
         "a constant rate": {"is_decaying": False},
+        "no shared negatives": {"is_shared": False},
         "the book's window of 1": {"widest": 1},
     }
     for name, without in trials.items():

@@ -33,6 +33,7 @@ class Listing:
     no_blueprint: str = ""
     uses_tensorflow: bool = True
     cpu_only: str = ""
+    auto_device: str = "auto"
     too_slow_to_learn: str = ""
 
     def __hash__(self) -> int:

@@ -23,6 +23,7 @@ class Settings:
     minutes: float | None = None
     trace: bool = False  # show an error's whole trace, in place of its explanation
     stop_at_nan: bool = True
+    speed_ups: bool = True  # off: every op is the one that the code names
 
     def __post_init__(self) -> None:
         for name, choices in {"data": DATA_CHOICES, "device": DEVICE_CHOICES}.items():

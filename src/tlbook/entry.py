@@ -8,7 +8,7 @@ from typing import Any
 def setup(tensorflow: bool = True, **settings: Any) -> None:
     """Makes the book's code run. Call it before importing TensorFlow.
 
-    Takes `data`, `device`, `seed`, `max_steps`, `minutes` and `trace`, as `tlbook run` does.
+    Takes `data`, `device`, `seed`, `max_steps`, `minutes`, `trace` and `speed_ups`, as `tlbook run` does.
     With `tensorflow=False` it leaves TensorFlow unimported.
     """
     from tlbook import current, source

@@ -25,6 +25,8 @@ def settings_code(listing: catalog.Listing) -> str:
 
 def generate(listing: catalog.Listing) -> str:
     cells = jupytext.read(listing.path, fmt="py:percent").cells
+    for cell in cells if listing.auto_device != "auto" else []:
+        cell.source = cell.source.replace("tlbook.setup()", f'tlbook.setup(device="{listing.auto_device}")')
     after = 1 + next(index for index, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", []))
     generated = {"tags": [GENERATED_TAG]}
     cells[after:after] = [

@@ -1,3 +1,5 @@
+import re
+
 import helpers
 import nbformat
 import pytest
@@ -11,7 +13,7 @@ every_listing = pytest.mark.parametrize("listing", catalog.listings(), ids=lambd
 def run_notebook(listing, folder, max_steps):
     notebook = nbformat.read(listing.notebook, as_version=4)
     for cell in notebook.cells:
-        cell.source = cell.source.replace("tlbook.setup(", f"tlbook.setup(max_steps={max_steps}, device='cpu', ")
+        cell.source = re.sub(r'setup\((device="cpu")?', f"setup(max_steps={max_steps}, device='cpu', ", cell.source)
     outputs = [output for outputs in helpers.execute(notebook, folder) for output in outputs]
     [run_folder] = folder.glob(f"runs/{listing.id.replace('/', '-')}-*")
     return run_folder, outputs

@@ -46,6 +46,37 @@ def word2vec(random):
     return net.nce_cost, [{tensor: random.randint(20, size=size) for tensor, size in sizes} for _ in range(2)]
 
 
+def convolutions(random):
+    x, y = tf.placeholder(tf.float32, [None, 6, 6, 2]), tf.placeholder(tf.int64, [None])
+    net = tl.layers.Conv2d(tl.layers.InputLayer(x), 7, (3, 3), b_init=None, name="convolution")
+    net = tl.layers.BatchNormLayer(net, act=tf.nn.relu, is_train=True, name="batch_norm")
+    net = tl.layers.LocalResponseNormLayer(net, 2, bias=1.0, alpha=0.5, beta=0.75, name="lrn")
+    net = tl.layers.DenseLayer(tl.layers.FlattenLayer(net), 5, name="output")
+    cost = tl.cost.cross_entropy(net.outputs, y, name="cost")
+    with tf.control_dependencies([cost]):  # so the averages are read after this step's update
+        moving = sum(tf.reduce_sum(one.read_value()) for one in tf.global_variables() if "moving" in one.name)
+    return cost + moving, [{x: random.rand(8, 6, 6, 2), y: random.randint(5, size=8)}]
+
+
+def unrolled_lstm(random):
+    x, y = tf.placeholder(tf.int32, [3, 5]), tf.placeholder(tf.int32, [3, 5])
+    net = tl.layers.EmbeddingInputlayer(x, 1200, 6, name="embedding")
+    net = tl.layers.RNNLayer(net, tf.contrib.rnn.BasicLSTMCell, n_hidden=4, n_steps=5, return_seq_2d=True)
+    net = tl.layers.DenseLayer(net, 1200, name="output")
+    feed = {x: random.randint(1200, size=(3, 5)), y: random.randint(1200, size=(3, 5))}
+    return tl.cost.cross_entropy_seq(net.outputs, y, 3), [feed]
+
+
+def dynamic_lstm(random):
+    x, y = tf.placeholder(tf.float32, [None, None, 6]), tf.placeholder(tf.int64, [None])
+    lengths = tf.placeholder(tf.int32, [None])
+    cell = tf.contrib.rnn.BasicLSTMCell
+    net = tl.layers.DynamicRNNLayer(tl.layers.InputLayer(x), cell, n_hidden=4, sequence_length=lengths)
+    net = tl.layers.DenseLayer(net, 2, name="output")
+    feed = {x: random.rand(4, 5, 6), lengths: [5, 1, 3, 2], y: [0, 1, 1, 0]}
+    return tl.cost.cross_entropy(net.outputs, y, name="cost"), [feed]
+
+
 def losses(build, optimizer):
     random = np.random.RandomState(0)
     with tf.Graph().as_default(), tf.Session() as sess:
@@ -58,5 +89,6 @@ def losses(build, optimizer):
 
 
 cases = [(mlp, "adam"), (mlp, "sgd")] + [(word2vec, name) for name in OPTIMIZERS]
+cases += [(convolutions, "momentum"), (unrolled_lstm, "sgd"), (dynamic_lstm, "sgd")]
 with open(sys.argv[1], "w") as file:
     json.dump({build.__name__ + "/" + name: losses(build, name) for build, name in cases}, file, indent=1)

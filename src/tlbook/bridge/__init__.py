@@ -22,6 +22,7 @@ RESTORERS = (
     "servers",
     "flags",
     "layers",
+    "speed",
     "spellings",
     "weights",
     "loaders",
@@ -60,7 +61,8 @@ def install_without_tensorflow() -> None:
 @functools.cache
 def restore_once() -> None:
     for name in RESTORERS:
-        importlib.import_module(f"{__name__}.{name}").install()
+        if name != "speed" or current.run.settings.speed_ups:
+            importlib.import_module(f"{__name__}.{name}").install()
 
 
 def start_afresh(with_tensorflow: bool) -> None:

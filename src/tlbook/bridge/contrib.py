@@ -12,7 +12,7 @@ from tensorflow.python.framework import ops
 from tf_keras.src.legacy_tf_layers import normalization
 
 from tlbook.bridge import optimizers
-from tlbook.bridge.namespace import Later, Namespace, v1
+from tlbook.bridge.namespace import Later, Namespace, tensorflow1, v1
 
 # tf-slim's batch_norm looks for this where tf-keras no longer has it.
 sys.modules["tf_keras.legacy_tf_layers.normalization"] = normalization
@@ -36,7 +36,7 @@ def sequence_loss_by_example(
     name: str | None = None,
 ) -> tf.Tensor:
     """Each sequence's weighted cross-entropy. The three lists have one tensor for each time step."""
-    cross_entropy = softmax_loss_function or tf.nn.sparse_softmax_cross_entropy_with_logits
+    cross_entropy = softmax_loss_function or tensorflow1.nn.sparse_softmax_cross_entropy_with_logits
     with tf.name_scope(name or "sequence_loss_by_example"):
         steps = zip(logits, targets, weights, strict=True)
         total = tf.add_n([cross_entropy(labels=tf.reshape(y, [-1]), logits=x) * weight for x, y, weight in steps])

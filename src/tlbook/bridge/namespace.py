@@ -47,6 +47,7 @@ tensorflow1 = Namespace(
     v1,
     __version__=tf.__version__,
     compat=tf.compat,
+    nn=Namespace("tensorflow.nn", v1.nn),
     contrib=Namespace("tensorflow.contrib", Later("tlbook.bridge.contrib")),
     examples=Namespace("tensorflow.examples", tutorials=Namespace("tutorials", mnist=mnist_tutorial)),
     train=Namespace(

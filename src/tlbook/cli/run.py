@@ -31,6 +31,7 @@ from tlbook.messages import text
     help="Where figures, weights and result.json go (default: a new folder in runs/). An earlier run's resumes it.",
 )
 @click.option("--trace", is_flag=True, help="Show an error's whole trace, in place of its explanation.")
+@click.option("--speed-ups/--no-speed-ups", default=True, help="Without them, every op is the one the code names.")
 @language_option
 def run(
     target: str,
@@ -51,5 +52,7 @@ def run(
         lines = [f"  {code.place(typo.line)}: {typo.message}" for typo in found]
         raise SystemExit("\n".join([f"tlbook: {text('errors.does_not_parse', name=path.name)}", *lines]))
     overrides = parameters.overrides(code, listing, assignments, quick, preset)
+    if listing and settings["device"] == "auto":
+        settings["device"] = listing.auto_device
     chosen = current.Settings(data=data or ("sample" if quick else "book"), **settings)
     script.run(code, listing, chosen, overrides, out, arguments)

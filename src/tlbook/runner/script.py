@@ -40,7 +40,8 @@ def run(
     folder = folders.create(out, listing.id if listing else source.path.stem)
     try:
         with contextlib.chdir(folder), folders.borrowing(source):
-            results.announce(listing, is_book_run=settings == current.Settings(seed=settings.seed) and not overrides)
+            usual = current.Settings(seed=settings.seed, device=listing.auto_device if listing else "auto")
+            results.announce(listing, is_book_run=settings == usual and not overrides)
             variables = execute(tree, source, arguments)
             os.chdir(folder)  # the script may have left it
             bridge.save_open_figures()

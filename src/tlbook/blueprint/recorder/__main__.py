@@ -18,7 +18,7 @@ from tlbook.runner import folders, script
 
 job = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 code, found_typos = typos.repaired(source.read(Path(job["script"])))
-current.start(current.Settings(data="sample", device="cpu", stop_at_nan=False), script=code)
+current.start(current.Settings(data="sample", device="cpu", stop_at_nan=False, speed_ups=False), script=code)
 bridge.install()
 
 from tlbook.blueprint.recorder import calls, feeding, guards, lessons, phases, playing, shortening, sites  # noqa: E402

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 
 CNN_LENGTH = 20
 
@@ -17,11 +18,14 @@ class Vectors:
 
     def features(self, network: str, messages: list[list[str]]) -> np.ndarray:
         """The words' vectors: in a sequence padded with zeros for `rnn` and `cnn`, and summed for `mlp`."""
-        rows = [self.table[[self.ids.get(word, 0) for word in words]] for words in messages]
+        if network == "cnn":
+            messages = [words[:CNN_LENGTH] for words in messages]
+        ids = np.array([self.ids.get(word, 0) for words in messages for word in words], int)
+        lengths = np.array([len(words) for words in messages])
         if network == "mlp":
-            return np.array([one.sum(axis=0) for one in rows])
-        length = CNN_LENGTH if network == "cnn" else max(map(len, rows))
-        padded = np.zeros((len(rows), length, self.table.shape[1]), np.float32)
-        for place, one in zip(padded, rows, strict=True):
-            place[: len(one)] = one[:length]
+            counts = np.ones(len(ids), np.float32), ids, np.append(0, lengths.cumsum())
+            return sparse.csr_array(counts, shape=(len(messages), len(self.table))) @ self.table
+        length = CNN_LENGTH if network == "cnn" else lengths.max()
+        padded = np.zeros((len(messages), length, self.table.shape[1]), np.float32)
+        padded[np.arange(length) < lengths[:, None]] = self.table[ids]
         return padded

@@ -1,0 +1,69 @@
+"""`sess.run` works out anew, each time, what its fetches and feeds mean. Here a call that repeats skips that."""
+
+from typing import Any
+
+import numpy as np
+import tensorflow as tf
+from tensorflow.python.client.session import BaseSession, _FetchHandler
+
+from tlbook.bridge import sessions
+
+ordinary_run = sessions.tensorflow_run
+
+
+class Plan:
+    """One combination of fetches and fed tensors, once TensorFlow has accepted it."""
+
+    def __init__(self, graph: tf.Graph, fetches: Any, feed_dict: dict[tf.Tensor, Any]) -> None:
+        self.kept_alive = tf.nest.flatten(fetches), list(feed_dict)  # the key holds only their ids
+        self.handler = _FetchHandler(graph, fetches, {})
+        self.outputs = [tensor._as_tf_output() for tensor in self.handler.fetches()]
+        self.targets = [op._c_op for op in self.handler.targets()]
+        self.inputs = [tensor._as_tf_output() for tensor in feed_dict]
+        self.types = [tensor.dtype.as_numpy_dtype for tensor in feed_dict]
+        self.shapes = [np.shape(value) for value in feed_dict.values()]
+
+    def run(self, session: BaseSession, arrays: list[np.ndarray]) -> Any:
+        feeds = dict(zip(self.inputs, arrays, strict=True))
+        values = session._do_call(session._call_tf_sessionrun, None, feeds, self.outputs, self.targets, None)
+        return self.handler.build_results(session, values)
+
+    def arrays(self, feed_dict: dict[tf.Tensor, Any]) -> list[np.ndarray] | None:
+        """None unless they are as before. TensorFlow then checks them, and says what is wrong."""
+        try:
+            arrays = list(map(np.asarray, feed_dict.values(), self.types))
+        except (TypeError, ValueError, OverflowError, NotImplementedError):
+            return None
+        return arrays if [array.shape for array in arrays] == self.shapes else None
+
+
+def key_of(fetches: Any) -> Any:
+    return (type(fetches), *map(key_of, fetches)) if isinstance(fetches, list | tuple) else id(fetches)
+
+
+def is_plain(fetches: Any, feed_dict: dict[Any, Any]) -> bool:
+    """Lists and tuples of tensors and ops, of which none is also fed, and feeds of numbers."""
+    if isinstance(fetches, list | tuple):
+        return bool(fetches) and all(is_plain(fetch, feed_dict) for fetch in fetches)
+    feeds_numbers = all(tf.is_symbolic_tensor(fed) and (fed.dtype.is_numeric or fed.dtype.is_bool) for fed in feed_dict)
+    is_fed = any(fetches is fed for fed in feed_dict)
+    return feeds_numbers and not is_fed and (tf.is_symbolic_tensor(fetches) or isinstance(fetches, tf.Operation))
+
+
+def run(session: BaseSession, fetches: Any, feed_dict: Any = None, options: Any = None, metadata: Any = None) -> Any:
+    feed_dict = feed_dict or {}
+    if options is not None or metadata is not None or session._closed or not isinstance(feed_dict, dict):
+        return ordinary_run(session, fetches, feed_dict, options, metadata)
+    plans = vars(session).setdefault("tlbook_plans", {})
+    key = key_of(fetches), *map(id, feed_dict)
+    plan = plans.get(key)
+    if plan and (arrays := plan.arrays(feed_dict)) is not None:
+        return plan.run(session, arrays)
+    values = ordinary_run(session, fetches, feed_dict)
+    if is_plain(fetches, feed_dict):
+        plans[key] = Plan(session.graph, fetches, feed_dict)
+    return values
+
+
+def install() -> None:
+    sessions.tensorflow_run = run

@@ -1,0 +1,206 @@
+"""Each speed-up against the TensorFlow that it stands in for. test_parity.py holds them to the 2018 stack too."""
+
+import json
+import sys
+from collections import Counter
+
+import helpers
+import numpy as np
+import pytest
+from scipy import stats
+
+random = np.random.RandomState(0)
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere dropout is TensorFlow's own")
+
+
+def variables(tf, *shapes):
+    return [tf.Variable(random.normal(size=shape).astype("f")) for shape in shapes]
+
+
+def executed(tf, *fetches):
+    from tlbook.bridge import graphs
+
+    return Counter(op.type for op in graphs.ancestors(getattr(one, "op", one) for one in tf.nest.flatten(fetches)))
+
+
+def assert_same(tf, fast, plain, inputs, spared):
+    """Values and gradients agree, and the fast one does without an op of the plain one."""
+    weights = [random.normal(size=one.shape.as_list()).astype("f") for one in tf.nest.flatten(plain)]
+    sides = [tf.nest.flatten(side) for side in (fast, plain)]
+    sides = [side + list(map(tf.convert_to_tensor, tf.gradients(side, inputs, weights))) for side in sides]
+    assert executed(tf, sides[0])[spared] < executed(tf, sides[1])[spared]
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        for ours, theirs in zip(*sess.run(sides), strict=True):
+            np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=2e-6 * np.abs(theirs).max())
+
+
+def test_no_gradient_is_computed_for_pictures_or_for_weights_that_are_not_trained(tf):
+    trained, fixed = variables(tf, [3, 3, 1, 2], [3, 3, 2, 2])
+    hidden = tf.nn.conv2d(tf.placeholder(tf.float32, [1, 4, 4, 1]), trained, [1] * 4, "SAME")
+    loss = tf.reduce_sum(tf.nn.conv2d(hidden, fixed, [1] * 4, "SAME"))
+    ops = executed(tf, tf.train.GradientDescentOptimizer(1).minimize(loss, var_list=[trained]))
+    assert (ops["Conv2DBackpropFilter"], ops["Conv2DBackpropInput"]) == (1, 1)
+
+
+def test_the_gradient_of_an_input_is_still_there_when_it_is_asked_for(tf):
+    x = tf.placeholder(tf.float32, [1, 2])
+    [gradient] = tf.gradients(tf.matmul(x, tf.constant([[3.0], [4.0]])), x)
+    assert tf.Session().run(gradient, {x: [[0, 0]]}).tolist() == [[3, 4]]
+
+
+def test_a_weight_is_updated_only_after_the_gradient_has_passed_through_it(tf):
+    first, second = variables(tf, [2, 2], [2, 2])
+    tf.train.GradientDescentOptimizer(1).minimize(tf.ones([1, 2]) @ first @ second)
+    update = tf.get_default_graph().get_operation_by_name(
+        f"GradientDescent/update_{second.op.name}/ApplyGradientDescent"
+    )
+    assert executed(tf, update)["MatMul"] == 3  # the first layer's, and both gradients of the second
+
+
+def test_batch_normalisation(tf):
+    x, offset, scale = inputs = variables(tf, [5, 3, 3, 4], [4], [4])
+    fast, plain = (nn.batch_normalization(x * 1, 0, 1, offset, scale, 1e-5) for nn in (tf.nn, tf.compat.v1.nn))
+    assert executed(tf, fast) == executed(tf, plain)  # given statistics are not the batch's
+    x = 3 * x + 10
+    fast, plain = (
+        nn.batch_normalization(x, *nn.moments(x, [0, 1, 2]), offset, scale, 1e-7) for nn in (tf.nn, tf.compat.v1.nn)
+    )
+    assert_same(tf, fast, plain, inputs, spared="Rsqrt")
+
+
+def test_local_response_normalisation(tf):
+    [x] = variables(tf, [2, 3, 3, 11])
+    assert_same(tf, *(nn.lrn(x * 2, 3, 2.0, 0.3, 0.75) for nn in (tf.nn, tf.compat.v1.nn)), [x], spared="LRN")
+
+
+@pytest.mark.parametrize("spread", [1, 200])  # at 200, most chances are too small for a float32
+def test_cross_entropy_over_a_vocabulary(tf, spread):
+    [x], labels = variables(tf, [6, 1500]), tf.constant(random.randint(1500, size=6))
+    both = [
+        nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=x * spread) for nn in (tf.nn, tf.compat.v1.nn)
+    ]
+    assert_same(tf, *both, [x], spared="SparseSoftmaxCrossEntropyWithLogits")
+
+
+@pytest.mark.parametrize("label", [-1, 1500])
+def test_a_word_outside_the_vocabulary_is_still_refused(tf, label):
+    labels = tf.placeholder(tf.int32, [2])
+    loss = tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=tf.zeros([2, 1500]))
+    with pytest.raises(tf.errors.InvalidArgumentError) as refusal:
+        tf.Session().run(loss, {labels: [label, 0]})
+    assert "1499" in refusal.value.explanation[0]
+
+
+def test_noise_contrastive_loss(tf):
+    table, biases, x = inputs = variables(tf, [30, 8], [30], [6, 8])
+    sampled = tf.constant([3, 9, 1, 20], tf.int64), random.rand(6, 1).astype("f"), random.rand(4).astype("f")
+    labels = tf.constant([[3], [3], [7], [0], [29], [9]])
+    both = [nn.nce_loss(table, biases, labels, x * 1, 4, 30, sampled_values=sampled) for nn in (tf.nn, tf.compat.v1.nn)]
+    assert_same(tf, *both, inputs, spared="Slice")
+
+
+@pytest.mark.parametrize("shape", [{}, {"return_last": True}, {"return_seq_2d": True}])
+def test_an_unrolled_lstm(tf, tl, shape):
+    [x] = variables(tf, [3, 6, 4])
+    layer = tl.layers.RNNLayer(
+        tl.layers.InputLayer(x * 1), tf.contrib.rnn.BasicLSTMCell, n_hidden=7, n_steps=5, **shape
+    )
+    outputs, state = tf.nn.static_rnn(layer.cell, tf.unstack(x, axis=1)[:5], layer.initial_state)
+    plain = outputs[-1] if "return_last" in shape else tf.reshape(tf.stack(outputs, 1), layer.outputs.shape)
+    assert layer.all_layers[-1] is layer.outputs
+    assert_same(tf, [layer.outputs, layer.final_state], [plain, state], [x, *layer.all_params], spared="BiasAdd")
+
+
+def test_an_lstm_over_rows_of_different_lengths(tf, tl):
+    x, c, h = inputs = variables(tf, [4, 5, 3], [4, 6], [4, 6])
+    options = {
+        "sequence_length": tf.constant([5, 0, 2, 1]),
+        "initial_state": tf.contrib.rnn.LSTMStateTuple(c * 1, h * 1),
+    }
+    layer = tl.layers.DynamicRNNLayer(
+        tl.layers.InputLayer(x * 1), tf.contrib.rnn.BasicLSTMCell, n_hidden=6, return_last=False, **options
+    )
+    plain = tf.nn.dynamic_rnn(layer.cell, x * 1, **options)
+    fast = [tf.reshape(layer.outputs, [4, 5, 6]), layer.final_state]
+    assert_same(tf, fast, plain, inputs + layer.all_params, spared="Select")
+
+
+def test_dropout_around_an_lstm_is_kept(tf, tl):
+    x = tl.layers.InputLayer(tf.ones([50, 20, 3]))
+    layer = tl.layers.DynamicRNNLayer(
+        x, tf.contrib.rnn.BasicLSTMCell, n_hidden=8, dropout=(0.5, 0.7), return_last=False
+    )
+    with tf.Session() as sess:
+        sess.run(tf.global_variables_initializer())
+        outputs, (state, _) = sess.run([layer.outputs, layer.final_state])
+    assert np.mean(outputs[:, 10:] != 0) == pytest.approx(0.7, abs=0.03)
+    assert len(np.unique(state, axis=0)) == 50  # equal rows, whose inputs were dropped differently
+
+
+@on_linux
+@pytest.mark.parametrize("keep", [0.5, 0.8, 0.01])
+def test_dropout_keeps_each_value_by_its_own_chance(tf, keep):
+    fed = tf.placeholder(tf.float32)
+    dropped = [tf.nn.dropout(tf.ones([500, 800]), chance) for chance in (keep, fed)]
+    assert "RandomUniform" not in executed(tf, dropped)
+    with tf.Session() as sess:
+        masks = np.array([sess.run(dropped, {fed: keep}) for _ in range(3)]).reshape(6, 500, 800)
+        assert (sess.run(dropped[1], {fed: 1}) == 1).all()
+    assert np.unique(masks) == pytest.approx([0, 1 / keep])
+    kept = masks > 0
+    assert stats.binomtest(kept.sum(), kept.size, keep).pvalue > 0.001
+    for axis in range(3):  # another layer or step, the next example, the next unit
+        assert abs(np.corrcoef(kept.ravel(), np.roll(kept, 1, axis).ravel())[0, 1]) < 4 / kept.size**0.5
+    assert kept.sum(axis=1).var() == pytest.approx(500 * keep * (1 - keep), rel=0.1)
+
+
+@on_linux
+def test_dropout_takes_any_batch_and_its_gradient_has_the_same_mask(tf):
+    x = tf.placeholder(tf.float32, [None, 7])
+    dropped = tf.nn.dropout(x, 0.5)
+    assert dropped.shape.as_list() == [None, 7]
+    fetches, sess = [dropped, *tf.gradients(dropped, x)], tf.Session()
+    for n_rows in (0, 1, 147, 3000):
+        np.testing.assert_array_equal(*sess.run(fetches, {x: np.ones((n_rows, 7))}))
+
+
+def test_a_repeated_run_answers_and_refuses_as_the_first(tf):
+    x, n = tf.placeholder(tf.float32, [None, 2]), tf.placeholder(tf.int32, [])
+    doubled, nothing, sess = x * 2, tf.no_op(), tf.Session()
+    for value in (1, 2, 3):
+        rows = [[value, 0]] * (1 + value // 3)
+        assert sess.run([doubled, (nothing, n)], {x: rows, n: value})[1] == (None, value)
+        in_list, in_tuple = sess.run([doubled, nothing], {x: rows}), sess.run((doubled, nothing), {x: rows})
+        assert (type(in_list), type(in_tuple), in_list[1]) == (list, tuple, None)
+        assert in_list[0].tolist() == in_tuple[0].tolist() == [[2 * value, 0]] * len(rows)
+    assert len(sess.tlbook_plans) == 2
+    with pytest.raises(ValueError, match="Cannot feed value of shape"):
+        sess.run([doubled, nothing], {x: [1, 2]})
+    with pytest.raises(TypeError, match="cannot be a tf.Tensor"):
+        sess.run([doubled, nothing], {x: doubled})
+    sess.close()
+    with pytest.raises(RuntimeError, match="closed"):
+        sess.run([doubled, nothing], {x: rows})
+
+
+def test_they_can_be_switched_off(tmp_path):
+    code = """
+        import json, tensorflow as tf
+        tf.nn.lrn(tf.ones([1, 2, 2, 3]), 1, 1.0, 1.0, 0.5)
+        json.dump([op.type for op in tf.get_default_graph().get_operations()], open("ops.json", "w"))
+    """
+    script = helpers.write(tmp_path / "mine.py", code)
+    helpers.succeeded(helpers.tlbook("run", script, "--no-speed-ups", "--out=out", cwd=tmp_path))
+    assert json.loads((tmp_path / "out/ops.json").read_text()) == ["Const", "LRN"]
+
+
+def test_auto_is_the_device_that_the_manifest_prefers(monkeypatch):
+    from tlbook.cli import main
+    from tlbook.runner import script
+
+    devices = []
+    monkeypatch.setattr(script, "run", lambda code, listing, settings, *rest: devices.append(settings.device))
+    for arguments in (["ch05/word2vec"], ["ch05/word2vec", "--device=gpu"], ["ch04/mnist_cnn"]):
+        main(["run", *arguments], standalone_mode=False)
+    assert devices == ["cpu", "gpu", "auto"]
