@@ -26,7 +26,7 @@ from tlbook import current
 from tlbook.datasets.analogies import read_analogies
 from tlbook.datasets.numbered import NumberedText
 from tlbook.lessons import word_vectors
-from tlbook.lessons.kernels import jit
+from tlbook.lessons.kernels import aligned_zeros, jit
 
 # %% tags=["parameters"]
 corpus = None  # a text file of your own, of any size; None: text8
@@ -71,7 +71,7 @@ def make_kernel(size: int, n_targets: int, widest: int, is_shared: bool) -> Call
     @jit
     def learn(ids: np.ndarray, vectors: np.ndarray, outputs: np.ndarray, drawn: np.ndarray, rate: np.float32) -> None:
         targets, errors = np.empty(n_targets, np.int32), np.empty(n_targets, np.float32)
-        rows, changes = np.empty((n_targets, size), np.float32), np.empty((n_targets, size), np.float32)
+        rows, changes = aligned_zeros(n_targets, size), aligned_zeros(n_targets, size)
         for centre in range(len(ids)):
             reach = 1 + drawn[centre * n_targets] % widest  # so near neighbours count more often
             first, end = max(0, centre - reach), min(len(ids), centre + reach + 1)
@@ -123,9 +123,9 @@ def train(
     is_subsampled: bool = True, is_decaying: bool = True, is_shared: bool = True, widest: int = window
 ) -> np.ndarray:
     """Vectors of length 1."""
-    shape = (len(text.words), embedding_size)
-    vectors = np.random.uniform(-1 / embedding_size, 1 / embedding_size, shape).astype(np.float32)
-    outputs, learn = np.zeros(shape, np.float32), make_kernel(embedding_size, 1 + negatives, widest, is_shared)
+    vectors, outputs = (aligned_zeros(len(text.words), embedding_size) for _ in range(2))
+    vectors += np.random.uniform(-1 / embedding_size, 1 / embedding_size, vectors.shape)
+    learn = make_kernel(embedding_size, 1 + negatives, widest, is_shared)
 
     def learn_block(ids: np.ndarray, seed: int, rate: float) -> None:
         random = np.random.default_rng(seed)

@@ -7,11 +7,19 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+import platformdirs
+
 PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the chapters and samples inside the package; a checkout has them beside src/.
-ROOT = PACKAGE / "bundled" if (PACKAGE / "bundled").is_dir() else PACKAGE.parent.parent
+IS_INSTALLED = (PACKAGE / "bundled").is_dir()
+ROOT = PACKAGE / "bundled" if IS_INSTALLED else PACKAGE.parent.parent
 CHAPTERS = ROOT / "chapters"
 DATA = ROOT / "data"
+
+
+def cache() -> Path:
+    """The user's own, for whatever can be made again."""
+    return platformdirs.user_cache_path("tlbook", appauthor=False)
 
 
 @contextmanager
