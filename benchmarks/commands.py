@@ -22,7 +22,7 @@ from tlbook import catalog
 from tlbook.datasets import manifest
 from tlbook.datasets.corpus import read_corpus
 
-REPEATS, ENOUGH_SECONDS = 5, 8
+REPEATS, ENOUGH_SECONDS = 5, 5
 AUGMENTATIONS: dict[str, Any] = {"crop": {"wrg": 24, "hrg": 24}, "brightness": {"gamma": 0.1}, "rotation": {}}
 Work = Iterator[tuple[str, Callable[[], Any]]]
 
@@ -108,7 +108,7 @@ def service() -> Work:
 
 def timings(work: Callable[[], Any]) -> list[float]:
     seconds: list[float] = []
-    while len(seconds) < 2 or (len(seconds) < REPEATS and sum(seconds) < ENOUGH_SECONDS):
+    while len(seconds) < REPEATS and sum(seconds) < ENOUGH_SECONDS:
         started = time.perf_counter()
         work()
         seconds.append(time.perf_counter() - started)

@@ -5,6 +5,7 @@ import string
 from pathlib import Path
 
 import numpy as np
+from PIL import Image
 
 from tlbook import datasets
 from tlbook.datasets import manifest
@@ -17,6 +18,13 @@ def write_text(path: Path, n_words: int, n_different: int) -> Path:
     ranks = (n_different ** np.random.default_rng(0).random(n_words - n_different)).astype(int)
     path.write_text(" ".join([*words[ranks], *words]), encoding="utf-8")
     return path
+
+
+def write_photographs(folder: Path, side: int) -> Path:
+    folder.mkdir()
+    for number, noise in enumerate(np.random.default_rng(0).integers(256, size=(8, 40, 40, 3), dtype=np.uint8)):
+        Image.fromarray(noise).resize((side, side)).save(folder / f"{number}.png")
+    return folder
 
 
 def take_for_mnist(folder: str | None) -> None:

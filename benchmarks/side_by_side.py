@@ -39,6 +39,7 @@ class Trial:
     unit: str = "step"  # what the stopwatch times; or a move
     metric: str = ""  # given one, nothing is timed: the listing runs to its end, and this is sent back
     pytorch: str = ""  # the same network in workers/pytorch.py
+    is_profiled: bool = False  # see workers/products.py
     seed: int = 0
     mnist: str | None = None
 

@@ -1,5 +1,7 @@
 """Each listing's training loop at the book's sizes: today, on the 2018 stack and, for three, in PyTorch."""
 
+import dataclasses
+import math
 import statistics
 import subprocess
 import sys
@@ -16,7 +18,6 @@ GAME_LAP_SECONDS = {"ch07/pong": 15}  # a lap should hold an update
 NOT_BOUND_BY_A_NETWORK = ["ch01/linear_regression"]
 GAMES = ("pong", "cartpole", "frozenlake_q_table", "frozenlake_q_network")
 ENDLESS = {"n_epoch": 100_000}
-SRGAN = {"vgg_weights": "random", "steps_per_epoch": 1000}
 NO_SCORES = {  # the 2018 worker cannot lend its session or its functions
     "vgg.assign_to(sess, in_real.all_params, is_whole=False)": "",
     'report("Before this run\'s adversarial epochs")': "",
@@ -29,9 +30,12 @@ def trials(folder: Path) -> list[Trial]:
     vectors = [sys.executable, "-m", "tlbook", "run", "ch14/word_vectors", "--data=sample", "--max-steps=1", "--out=."]
     subprocess.run(vectors, cwd=folder, check=True, capture_output=True)
     messages = {"word_vectors": str(folder / "messages.npz")} | ENDLESS
+    photographs = inputs.write_photographs(folder / "photographs", side=500)
+    srgan = {"pictures": str(photographs), "vgg_weights": "random", "steps_per_epoch": 1000}
     ten_thousand_words = {"tl.files.load_ptb_dataset()": "tl.files.load_ptb_dataset()[:3] + (10000,)"}
     one_by_one = {"model(tf.image.per_image_standardization(": "model(tf.map_fn(tf.image.per_image_standardization, "}
-    long_epochs = {"max(1, len(training) // batch_size)": "1000"}
+    long_epochs = {"max(1, len(training) // batch_size)": "1000", "if unknown := ": "if "}
+    full_batches = {"scans.batches(training, batch_size)": "scans.batches(training * 20, batch_size)"}
     return [
         Trial("ch01/linear_regression", {"n_steps": 10**7}),
         Trial("ch02/mnist_simple"),
@@ -52,10 +56,10 @@ def trials(folder: Path) -> list[Trial]:
         Trial("ch08/dcgan"),
         Trial("ch09/keras_layers"),
         Trial("ch09/custom_layer", ENDLESS),
-        Trial("ch11/u_net"),
+        Trial("ch11/u_net", edits=full_batches),
         Trial("ch12/gan_cls", edits=long_epochs),
-        Trial("ch13/srgan", SRGAN, NO_SCORES, variant="pixels"),
-        Trial("ch13/srgan", SRGAN | {"n_pixel_epoch": 0}, NO_SCORES, variant="adversarial"),
+        Trial("ch13/srgan", srgan, NO_SCORES, variant="pixels"),
+        Trial("ch13/srgan", srgan | {"n_pixel_epoch": 0}, NO_SCORES, variant="adversarial"),
         Trial("ch14/word_vectors", ENDLESS),
         *(Trial("ch14/classifier", messages | {"network": name}, variant=name) for name in ("rnn", "cnn", "mlp")),
     ]
@@ -71,23 +75,33 @@ def laps(trial: Trial) -> dict[str, list[float]]:
     return dict(zip(workers, map(list, zip(*rounds, strict=True)), strict=True))
 
 
+def share_in_products(trial: Trial) -> float:
+    """Of today's step. They run at the CPU's own speed, so only the rest can be tuned."""
+    with workers_for(dataclasses.replace(trial, is_profiled=True), "today") as workers:
+        n_laps = 1 if workers["today"].answer() > SLOW_TURN_SECONDS else LAPS
+        pairs = [(workers["today"].lap(LAP_SECONDS / 4), workers["today"].lap(LAP_SECONDS / 4)) for _ in range(n_laps)]
+    return statistics.median(products / whole for products, whole in pairs)
+
+
 def table(folder: Path, only: tuple[str, ...]) -> Iterator[str]:
-    yield "| Listing | Today, ms | 2018 stack, ms | Times as fast | PyTorch, ms | Times as fast |\n" + "|---" * 6 + "|"
-    ratios: dict[str, list[float]] = {"stack_2018": [], "pytorch": []}
+    yield "| Listing | Today, ms | In products | 2018 stack, ms | Times as fast | PyTorch, ms | Times as fast |"
+    yield "|---" * 7 + "|"
+    columns: dict[str, list[float]] = {"shares": [], "stack_2018": [], "pytorch": []}
     for trial in trials(folder):
         if only and not trial.listing.startswith(only):
             continue
         times = laps(trial)
-        cells = [milliseconds(times["today"])]
-        for peer in ratios:
+        is_counted = trial.unit == "step" and trial.listing not in NOT_BOUND_BY_A_NETWORK
+        columns["shares"] += [share_in_products(trial)] if is_counted else []
+        cells = [milliseconds(times["today"]), f"{columns['shares'][-1]:.0%}" if is_counted else ""]
+        for peer in ("stack_2018", "pytorch"):
             by_lap = [theirs / ours for theirs, ours in zip(times.get(peer, []), times["today"], strict=False)]
             cells += [milliseconds(times[peer]), with_spread(by_lap)] if by_lap else ["", ""]
-            if by_lap and trial.unit == "step" and trial.listing not in NOT_BOUND_BY_A_NETWORK:
-                ratios[peer].append(statistics.median(by_lap))
+            columns[peer] += [statistics.median(by_lap)] if by_lap and is_counted else []
         name = f"`{trial.listing}` {'a move' if trial.unit == 'move' else trial.variant}".strip()
         yield f"| {name} | {' | '.join(cells)} |"
-    means = [f"{statistics.geometric_mean(values):.1f}" if values else "" for values in ratios.values()]
-    yield f"| Geometric mean | | | {means[0]} | | {means[1]} |"
+    share, old, torch = (statistics.geometric_mean(values or [math.nan]) for values in columns.values())
+    yield f"| Geometric mean | | {share:.0%} | | {old:.1f} | | {torch:.1f} |"
 
 
 def milliseconds(seconds: list[float]) -> str:

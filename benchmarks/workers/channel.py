@@ -3,6 +3,7 @@
 import io
 import os
 import pickle
+import threading
 import time
 from multiprocessing.connection import Connection
 from typing import Any
@@ -18,6 +19,7 @@ class Channel:
     def __init__(self, connection: Any) -> None:
         self.connection = connection
         self.lent: Any = {}
+        self.lock = threading.Lock()
 
     def send(self, message: Any) -> None:
         buffer = io.BytesIO()
@@ -56,7 +58,15 @@ class Remote:
         self.channel, self.key = channel, key
 
     def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):  # NumPy asks whether it is an array
+            raise AttributeError(name)
         return ask(self.channel, "builtins:getattr", self, name)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Remote) and other.key == self.key
+
+    def __hash__(self) -> int:
+        return self.key
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return ask(self.channel, "operator:call", self, *args, **kwargs)
@@ -71,10 +81,11 @@ class Remote:
 
 
 def ask(channel: Channel, function: str, *args: Any, **kwargs: Any) -> Any:
-    started = time.perf_counter()
-    channel.send(("call", (function, args, kwargs)))
-    value, seconds_of_work = channel.receive()
-    Remote.seconds_in_transit += time.perf_counter() - started - seconds_of_work
+    with channel.lock:  # tl.prepro.threading_data asks from many threads
+        started = time.perf_counter()
+        channel.send(("call", (function, args, kwargs)))
+        value, seconds_of_work = channel.receive()
+        Remote.seconds_in_transit += time.perf_counter() - started - seconds_of_work
     return value
 
 

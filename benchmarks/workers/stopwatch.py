@@ -13,6 +13,7 @@ class Stopwatch:
     def __init__(self, channel: Channel) -> None:
         self.channel = channel
         self.started: Any = None
+        self.laps = 0
         self.lap_seconds, self.seconds, self.turns = 0.0, 0.0, 0
 
     def now(self) -> float:
@@ -24,6 +25,7 @@ class Stopwatch:
             if self.seconds > self.lap_seconds:
                 self.channel.send(("lap", self.seconds / self.turns))
                 self.lap_seconds, self.seconds, self.turns = self.channel.receive(), 0.0, 0
+                self.laps += 1
         self.started = self.now()
 
     def drop_turn(self) -> None:

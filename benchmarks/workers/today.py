@@ -13,13 +13,14 @@ job = channel.receive()
 current.start(current.Settings(device="cpu"), script=source.read(Path("listing.py")))
 bridge.install()
 
+from benchmarks.workers.products import ProductsStopwatch  # noqa: E402
 from tlbook.bridge.games import gym  # noqa: E402
 from tlbook.lessons import checkpoints  # noqa: E402
 
 checkpoints.SECONDS_BETWEEN_SAVES = 10**9  # the peers save nothing either
 inputs.take_for_mnist(job["mnist"])
 if not job["metric"]:
-    Stopwatch(channel).watch(job["unit"], gym)
+    (ProductsStopwatch if job["is_profiled"] else Stopwatch)(channel).watch(job["unit"], gym)
 options = [f"--set={name}={value}" for name, value in job["settings"].items()]
 main(["run", "listing.py", "--data=sample", "--out=today", f"--seed={job['seed']}", *options], standalone_mode=False)
 channel.send(("result", float(current.run.namespace[job["metric"]])))

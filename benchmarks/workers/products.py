@@ -1,0 +1,32 @@
+"""A stopwatch whose every other lap counts only the time inside matrix products and convolutions."""
+
+from typing import Any
+
+from benchmarks.workers.channel import Channel
+from benchmarks.workers.stopwatch import Stopwatch
+from tlbook.bridge import sessions
+from tlbook.bridge.namespace import v1
+
+
+class ProductsStopwatch(Stopwatch):
+    def __init__(self, channel: Channel) -> None:
+        super().__init__(channel)
+        self.in_products = 0.0
+        self.run, sessions.tensorflow_run = sessions.tensorflow_run, self.traced_run
+
+    @property
+    def is_tracing(self) -> bool:
+        return self.laps % 2 == 1
+
+    def now(self) -> float:
+        return self.in_products if self.is_tracing else super().now()
+
+    def traced_run(self, session: Any, fetches: Any, feed_dict: Any = None, *rest: Any) -> Any:
+        if not self.is_tracing:
+            return self.run(session, fetches, feed_dict, *rest)
+        trace = v1.RunMetadata()
+        values = self.run(session, fetches, feed_dict, v1.RunOptions(trace_level=v1.RunOptions.SOFTWARE_TRACE), trace)
+        for node in (node for device in trace.step_stats.dev_stats for node in device.node_stats):
+            kernel = node.timeline_label.partition(" = ")[2].partition("(")[0]
+            self.in_products += node.all_end_rel_nanos / 1e9 if "MatMul" in kernel or "Conv" in kernel else 0
+        return values
