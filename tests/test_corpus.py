@@ -28,9 +28,20 @@ def test_accents_and_full_width_letters_have_one_form():
     assert corpus.split_words(io.StringIO("cafe\u0301 café ｃａｆé")) == ["café"] * 3
 
 
-@given(text=st.text("ab \n"), size=st.integers(1, 5))
+@given(text=st.text("ab \n,。'’_\u0301"), size=st.integers(1, 5))
 def test_pieces_never_cut_a_word(text, size):
-    assert [word for piece in corpus.pieces(io.StringIO(text), size) for word in piece.split()] == text.split()
+    pieces = corpus.pieces(io.StringIO(text), size)
+    assert [token for piece in pieces for token in corpus.split_tokens(piece)] == corpus.split_tokens(text)
+
+
+def test_a_long_line_without_spaces_still_comes_in_pieces():
+    assert max(map(len, corpus.pieces(io.StringIO("没有空格，" * 10_000), 1000))) <= 1005
+
+
+def test_one_line_of_100_megabytes(tmp_path):
+    words = [f"{word}{'x' * 90}" for word in "abcdefghijk"]
+    (tmp_path / "corpus.txt").write_text(",".join(words * 100_000), encoding="utf-8")
+    assert corpus.read_corpus("corpus.txt") == words * 100_000
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import http.server
 import io
+import os
 import threading
 import time
 import zipfile
@@ -11,7 +12,7 @@ import zipfile
 import pytest
 from click.testing import CliRunner
 
-from tlbook import current, datasets
+from tlbook import current, datasets, paths
 from tlbook.cli import main
 from tlbook.datasets import download, manifest, store
 from tlbook.datasets.manifest import DataFile, Dataset
@@ -164,3 +165,24 @@ def test_every_set_can_be_had_in_china_and_every_file_is_checked(dataset: Datase
         assert bool(mirrors and all(mirrors)) != bool(dataset.page)
         assert dataset.sample["licence"] and dataset.sample["credit"]
         assert all((dataset.sample_folder / name).exists() for name in dataset.sample["files"])
+
+
+def test_links_names_each_mirror_that_fails(text8, server):
+    text8(["good"])
+    assert CliRunner().invoke(main, ["data", "links", "text8"]).exit_code == 0
+    text8(["forbidden", "good", "silent"])
+    outcome = CliRunner().invoke(main, ["data", "links", "text8"])
+    assert outcome.exit_code == 1
+    assert [line.endswith(": ok") for line in outcome.output.splitlines()] == [False, True, False]
+    assert "bytes" in download.link_fault(f"{server.url}/good/text8.zip", size=5)
+    assert not store.home().exists()
+
+
+def test_an_archive_in_a_read_only_folder_is_unpacked_in_the_users_cache(tmp_path, monkeypatch):
+    shared = tmp_path / "shared"
+    shared.mkdir()
+    (shared / "text8.zip").write_bytes(ZIP)
+    monkeypatch.setattr(paths, "cache", lambda: tmp_path / "cache")
+    monkeypatch.setattr(os, "access", lambda path, mode: path != shared)  # no permission stops root
+    assert (store.unpacked(shared / "text8.zip") / "text8").read_bytes() == TEXT
+    assert [path.name for path in shared.iterdir()] == ["text8.zip"]

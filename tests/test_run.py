@@ -150,3 +150,9 @@ def test_minutes_end_even_a_loop_that_cannot_be_watched(tmp_path):
     output = helpers.succeeded(helpers.tlbook("run", "endless.py", "--minutes=0.005", "--out=out", cwd=tmp_path))
     assert "ends early" in output
     assert helpers.result_in(tmp_path / "out")["steps"] > 1
+
+
+def test_a_script_past_the_limit_is_refused(tmp_path):
+    (tmp_path / "data.py").write_text("#" * 5_000_001)
+    process = helpers.tlbook("run", "data.py", cwd=tmp_path)
+    assert process.returncode == 2 and "the limit for such a file is 5,000,000" in process.stderr

@@ -10,6 +10,7 @@ from pathlib import Path
 from tlbook.messages import TlbookError, text
 
 GENERATED_TAG = "generated"  # cells that the notebook generator adds; the runner does their work itself
+LIMIT_BYTES = {".py": 5_000_000, ".ipynb": 500_000_000}  # a notebook holds its pictures
 TIMED_STATEMENT = re.compile(r"^([ \t]*)%(?:time|timeit|prun)[ \t]+(?=\w)", re.MULTILINE)
 IPYTHON_ONLY = re.compile(r"^([ \t]*)(?:%%?[a-zA-Z]|![^=]|\?|[\w.]+\?+$).*", re.MULTILINE)
 OTHER_LANGUAGE = re.compile(r"\s*%%(?!time|capture|prun)")
@@ -54,6 +55,8 @@ def read(path: Path) -> Source:
     readers = {".py": read_script, ".ipynb": read_notebook}
     if path.suffix.lower() not in readers:
         raise TlbookError("run.not_python", path=path)
+    if (size := path.stat().st_size) > (limit := LIMIT_BYTES[path.suffix.lower()]):
+        raise TlbookError("data.too_large", path=path, size=size, limit=limit)
     return readers[path.suffix.lower()](path)
 
 

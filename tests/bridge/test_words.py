@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tlbook import paths
+from tlbook.messages import TlbookError
 
 with_fixtures = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 
@@ -81,3 +82,14 @@ def test_nltk_splits_without_its_download(tl, monkeypatch):
 
     monkeypatch.setattr(nltk.data, "path", [])
     assert tl.nlp.process_sentence("It isn't. Is it?", None, None) == ["it", "is", "n't", ".", "is", "it", "?"]
+
+
+@pytest.mark.parametrize(
+    "line", ["北京 中国 Paris France", "北京;中国;paris;france;", '"北京","中国",ＰＡＲＩＳ，france']
+)
+def test_analogies_as_they_are_typed_and_saved(tl, line, tmp_path):
+    ids = {"北京": 0, "中国": 1, "paris": 2, "france": 3}
+    (tmp_path / "mine.txt").write_bytes(f": 首都\r\n\r\n{line}".encode("gbk"))
+    with pytest.raises(TlbookError, match='encoding="gbk"'):
+        tl.nlp.read_analogies_file("mine.txt", ids)
+    assert tl.nlp.read_analogies_file("mine.txt", ids, encoding="gbk").tolist() == [[0, 1, 2, 3]]

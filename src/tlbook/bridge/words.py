@@ -51,10 +51,12 @@ def generate_skip_gram_batch(
     return centres.repeat(num_skips), ids[positions].reshape(-1, 1), end % len(data)
 
 
-def read_analogies_file(eval_file: str = "questions-words.txt", word2id: dict[Any, int] | None = None) -> np.ndarray:
+def read_analogies_file(
+    eval_file: str = "questions-words.txt", word2id: dict[Any, int] | None = None, encoding: str = "utf-8"
+) -> np.ndarray:
     """TensorLayer looks the words up as bytes, and so drops every question on Python 3."""
     ids = {word.decode() if isinstance(word, bytes) else word: index for word, index in (word2id or {}).items()}
-    questions, n_skipped = read_analogies(eval_file, ids)
+    questions, n_skipped = read_analogies(eval_file, ids, encoding)
     log(f"Questions: {len(questions)}")
     log(f"Skipped: {n_skipped}")
     return questions

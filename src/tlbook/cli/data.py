@@ -6,6 +6,7 @@ import click
 
 from tlbook.cli.options import language_option
 from tlbook.datasets import manifest, store
+from tlbook.datasets.download import link_fault
 from tlbook.display import table
 from tlbook.messages import TlbookError, text, translated
 
@@ -68,3 +69,17 @@ def verify(names: tuple[str, ...]) -> None:
             click.echo("  " + text("data.damaged_file", path=path, cause=cause, name=dataset.name))
             any_damage = True
     raise SystemExit(int(any_damage))
+
+
+@data.command()
+@click.argument("names", nargs=-1)
+@language_option
+def links(names: tuple[str, ...]) -> None:
+    """Ask every mirror for its files, without downloading them. Exits 1 if one fails."""
+    sizes = {mirror + file.name: file.size for one in chosen(names) for file in one.files for mirror in file.mirrors}
+    any_fault = False
+    for url, size in sizes.items():
+        fault = link_fault(url, size)
+        click.echo(f"{url}: {fault or text('install.fine')}")
+        any_fault |= bool(fault)
+    raise SystemExit(int(any_fault))

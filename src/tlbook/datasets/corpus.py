@@ -15,11 +15,12 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
-from tlbook import current, datasets
+from tlbook import current, datasets, paths
 from tlbook.messages import TlbookError, say
 
 LIMIT_BYTES = 2_000_000_000  # twenty times text8
 LEAST_DIFFERENT_WORDS = 10
+LONGEST_WORD = 10_000  # characters; a longer run of letters may be cut
 WORD = re.compile(r"\w+(?:'\w+)*")
 TOKEN = re.compile(rf"{WORD.pattern}|[^\w\s]")  # a word or a mark
 MARKS_AS_SPACES = {code: " " for code in range(128) if not WORD.match(chr(code))}
@@ -42,7 +43,7 @@ def own_text(name: str | Path, encoding: str, is_streamed: bool = False) -> Iter
 
 
 @contextlib.contextmanager
-def decoded(path: Path, encoding: str) -> Iterator[TextIO]:
+def decoded(path: Path, encoding: str, advice: str = "data.wrong_encoding") -> Iterator[TextIO]:
     try:
         codec = codecs.lookup(encoding).name
     except LookupError:
@@ -51,7 +52,7 @@ def decoded(path: Path, encoding: str) -> Iterator[TextIO]:
         with path.open(encoding="utf-8-sig" if codec == "utf-8" else codec) as file:
             yield file
     except UnicodeError:
-        raise TlbookError("data.wrong_encoding", path=path, encoding=encoding) from None
+        raise TlbookError(advice, path=path, encoding=encoding) from None
 
 
 def read_corpus(corpus: str | Path, encoding: str = "utf-8") -> list[str]:
@@ -123,13 +124,17 @@ def jieba() -> Any:
     import jieba  # slow to load, and English needs none of it
 
     jieba.setLogLevel(logging.WARNING)
+    jieba.dt.tmp_dir = str(paths.cache())  # by default all users share one file, which it unmarshals
+    paths.cache().mkdir(parents=True, exist_ok=True)
     return jieba
 
 
 def pieces(file: TextIO, size: int = 1 << 20) -> Iterator[str]:
-    """The text in pieces that end between words. Lines will not do: text8 is one line of 100 MB."""
+    """Pieces that end between words. Lines will not do, as text8 is one of 100 MB; nor will spaces, in Chinese."""
     while piece := file.read(size):
-        rest = []
-        while (character := file.read(1)) and not character.isspace():
+        rest: list[str] = []
+        while len(rest) < LONGEST_WORD and (character := file.read(1)):
             rest.append(character)
+            if character not in "'’_" and (character.isspace() or unicodedata.category(character)[0] == "P"):
+                break
         yield piece + "".join(rest)

@@ -1,12 +1,11 @@
 """Messages of two classes: the book's, or the reader's in a folder or a table."""
 
 import csv
-import io
 import tarfile
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TextIO
 
 from tlbook import current, datasets
 from tlbook.datasets.corpus import own_text, plain
@@ -14,6 +13,7 @@ from tlbook.messages import TlbookError, say
 from tlbook.paths import is_hidden
 
 LEAST = 20  # messages of each class
+MOST_LABELS = 1000  # slips included; a column with more holds something else
 HEADING_ROWS = 3  # a title and a header may come first
 # Separator and quoting. People type quotes freely between tabs, and spreadsheets double them.
 DIALECTS = [("\t", csv.QUOTE_NONE), (",", csv.QUOTE_MINIMAL), (";", csv.QUOTE_MINIMAL)]
@@ -58,22 +58,15 @@ def from_folder(folder: Path, encoding: str) -> dict[str, list[str]]:
 def from_table(path: Path, encoding: str) -> dict[str, list[str]]:
     """The label is the first or the last column: the one that has just two values. The rest is the message."""
     with own_text(path, encoding) as file:
-        text = file.read()
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    readings = [list(rows(text, *dialect, column)) for dialect in DIALECTS for column in (0, -1)]
-
-    def commonest(reading: list[tuple[int, str, str]]) -> dict[str, int]:
-        return dict(Counter(label for _, label, _ in reading if label).most_common(2))
-
-    def labelled_rows(reading: list[tuple[int, str, str]]) -> int:
-        counts = commonest(reading).values()
-        return sum(counts) if len(counts) == 2 and min(counts) > HEADING_ROWS else 0
-
-    best = max(readings, key=labelled_rows)
-    if 2 * labelled_rows(best) <= len(best):
+        csv.field_size_limit(max(csv.field_size_limit(), path.stat().st_size))
+        layouts = [(*dialect, column) for dialect in DIALECTS for column in (0, -1)]
+        labels = {layout: two_labels(rows(file, *layout)) for layout in layouts}
+        best = max(layouts, key=lambda layout: sum(labels[layout].values()))
+        table = list(rows(file, *best))
+    if 2 * sum(labels[best].values()) <= len(table):
         raise TlbookError("spam.no_labels", path=path)
-    lines: dict[str, list[str]] = {label: [] for label in commonest(best)}
-    for index, (number, label, message) in enumerate(best):
+    lines: dict[str, list[str]] = {label: [] for label in labels[best]}
+    for index, (number, label, message) in enumerate(table):
         if label in lines:
             lines[label].append(message)
         elif index >= HEADING_ROWS or any(lines.values()):
@@ -83,9 +76,22 @@ def from_table(path: Path, encoding: str) -> dict[str, list[str]]:
     return lines
 
 
-def rows(text: str, separator: str, quoting: int, label_column: int) -> Iterator[tuple[int, str, str]]:
+def two_labels(table: Iterator[tuple[int, str, str]]) -> dict[str, int]:
+    """The two commonest labels and their counts, or none if the column is not one of labels."""
+    counts: Counter[str] = Counter()
+    for _, label, _ in table:
+        counts[label] += 1
+        if len(counts) > MOST_LABELS:
+            return {}
+    del counts[""]
+    commonest = dict(counts.most_common(2))
+    return commonest if len(commonest) == 2 and min(commonest.values()) > HEADING_ROWS else {}
+
+
+def rows(file: TextIO, separator: str, quoting: int, label_column: int) -> Iterator[tuple[int, str, str]]:
     """Line number, label and message of each row that is not empty. A row that is not well formed has no label."""
-    reader = csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
+    file.seek(0)
+    reader = csv.reader(file, delimiter=separator, quoting=quoting, strict=True)  # type: ignore[arg-type]
     while True:
         number = reader.line_num + 1
         try:

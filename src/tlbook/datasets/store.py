@@ -8,17 +8,15 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-import platformdirs
-
+from tlbook import paths
 from tlbook.datasets.download import DownloadError, download
 from tlbook.datasets.manifest import DataFile, Dataset
 from tlbook.messages import TlbookError, say, text, translated
-from tlbook.paths import atomic_write
 
 
 def home() -> Path:
     chosen = os.environ.get("TLBOOK_DATA")
-    return Path(chosen).expanduser().absolute() if chosen else platformdirs.user_cache_path("tlbook", appauthor=False)
+    return Path(chosen).expanduser().absolute() if chosen else paths.cache()
 
 
 def whole_copy(dataset: Dataset, forms: list[DataFile], also_in: Iterable[Path] = ()) -> dict[Path, DataFile]:
@@ -74,7 +72,7 @@ def add(candidates: list[Dataset], given: Path) -> Dataset:
         if file.digest or file.name == given.name:
             causes[file.name] = file.fault(given)
             if not causes[file.name]:
-                with atomic_write(writable_folder(dataset) / file.name) as copy, given.open("rb") as original:
+                with paths.atomic_write(writable_folder(dataset) / file.name) as copy, given.open("rb") as original:
                     shutil.copyfileobj(original, copy)
                 return dataset
     cause = causes.get(given.name) or text("data.none_of_them", files=", ".join(causes))
@@ -82,11 +80,14 @@ def add(candidates: list[Dataset], given: Path) -> Dataset:
 
 
 def unpacked(archive: Path) -> Path:
-    """A folder beside a zip or tar file, with its contents. It gets its name only once it is whole."""
+    """A folder with a zip or tar file's contents: beside it or, if that is read-only, in the user's cache."""
     folder = archive.with_suffix("")
+    if not (folder.is_dir() or os.access(archive.parent, os.W_OK)):
+        folder = paths.cache() / "unpacked" / folder.name
     if not folder.is_dir():
         say("data.unpacking", path=archive)
-        with tempfile.TemporaryDirectory(dir=archive.parent) as scratch:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:  # it gets its name only once it is whole
             extract(archive, Path(scratch, "whole"))
             Path(scratch, "whole").rename(folder)
     return folder
@@ -103,6 +104,7 @@ def writable_folder(dataset: Dataset) -> Path:
     folder = home() / dataset.name
     try:
         folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise TlbookError("data.cannot_store", path=folder, cause=error.strerror) from None
     return folder
