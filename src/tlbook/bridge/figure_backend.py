@@ -5,7 +5,10 @@ from typing import Any
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from tlbook import fonts
 from tlbook.bridge.figures import save_open_figures
+
+fonts.install()  # here, so that a run that draws nothing does not wait for matplotlib
 
 
 class FigureManager(FigureManagerBase):

@@ -31,7 +31,11 @@ def save_open_figures(close: bool = True) -> None:
 def install() -> None:
     if current.run.script:
         os.environ["MPLBACKEND"] = "module://tlbook.bridge.figure_backend"
-    elif current.notebook_shell():
+        return
+    from tlbook import fonts
+
+    fonts.install()
+    if current.notebook_shell():
         import matplotlib.pyplot as plt
 
         show = plt.show
