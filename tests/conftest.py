@@ -10,20 +10,25 @@ pytest_plugins = ["matrix.plugin"]
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 hypothesis.settings.load_profile("seeded")
 
+ON_REQUEST = {  # by marker
+    "notebook": ("--notebooks", "execute every listing's notebook"),
+    "hub": ("--hub", "download VGG16 (550 MB) from Hugging Face, and test it"),
+    "browser": ("--browser", "drive the site and JupyterLab in Chromium, which has to be installed"),
+    "install": ("--installs", "install tlbook from a wheel and from git, outside the checkout"),
+}
+
 
 def pytest_addoption(parser):
     parser.addoption("--require-gpu", action="store_true", help="fail GPU tests, instead of skipping, without a GPU")
-    parser.addoption("--notebooks", action="store_true", help="also execute every listing's notebook")
-    parser.addoption("--hub", action="store_true", help="also download VGG16 (550 MB) from Hugging Face, and test it")
+    for option, purpose in ON_REQUEST.values():
+        parser.addoption(option, action="store_true", help=f"also {purpose}")
     parser.addoption("--shard", default="1/1", metavar="K/N", help="run every Nth selected test, from the Kth")
 
 
 @pytest.hookimpl(trylast=True)  # after -m and -k have made their selection
 def pytest_collection_modifyitems(config, items):
     shard, shards = map(int, config.getoption("--shard").split("/"))
-    unasked = [
-        marker for marker, option in {"notebook": "notebooks", "hub": "hub"}.items() if not config.getoption(option)
-    ]
+    unasked = [marker for marker, (option, _) in ON_REQUEST.items() if not config.getoption(option)]
     wanted = [item for item in items if not any(map(item.get_closest_marker, unasked))]
     kept = wanted[shard - 1 :: shards]
     config.hook.pytest_deselected(items=[item for item in items if item not in kept])

@@ -65,7 +65,9 @@ def test_the_lock_pins_every_dependency_and_names_no_address():
     lock = (paths.ROOT / "constraints.txt").read_text(encoding="utf-8")
     project = tomllib.loads((paths.ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
     wanted = project["dependencies"] + [name for extra in project["optional-dependencies"].values() for name in extra]
-    assert {re.match(r"[\w-]+", name)[0] for name in wanted} <= set(re.findall(r"^([\w-]+)==", lock, re.MULTILINE))
+    assert {re.match(r"[\w-]+", name)[0] for name in wanted} - {"tlbook"} <= set(
+        re.findall(r"^([\w-]+)==", lock, re.MULTILINE)
+    )
     assert "://" not in lock
 
 

@@ -1,5 +1,6 @@
 """The listings, as each chapter's chapter.toml describes them."""
 
+import math
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,6 +49,19 @@ class Listing:
         """Parameter values by the variant's name: the default, then each choice and each preset."""
         choices = {f"{name}={value}": {name: value} for name, values in self.choices.items() for value in values[1:]}
         return {"": {}} | choices | {f"preset={name}": values for name, values in self.presets.items()}
+
+    @property
+    def matrix_choices(self) -> list[str]:
+        """What the matrix trains: the defaults, as an empty name, and each other value of each choice."""
+        return [name for name in self.variants if not name.startswith("preset=")]
+
+    def broken_bounds(self, metrics: dict[str, float]) -> dict[str, Any]:
+        """A metric that is missing breaks its bound."""
+        return {
+            name: (metrics.get(name), bound)
+            for name, bound in self.bounds.items()
+            if not bound.get("min", -math.inf) <= metrics.get(name, math.nan) <= bound.get("max", math.inf)
+        }
 
 
 def read_manifest(folder: Path) -> list[Listing]:

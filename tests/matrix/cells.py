@@ -23,16 +23,4 @@ class Cell:
 
 
 def cells():
-    """Every listing, and every other value of each of its choices."""
-    for listing in catalog.listings():
-        yield Cell(listing.id)
-        for name, values in listing.choices.items():
-            yield from (Cell(listing.id, f"{name}={value}") for value in values[1:])
-
-
-def broken_bounds(listing, metrics):
-    return {
-        name: (metrics.get(name), bound)
-        for name, bound in listing.bounds.items()
-        if not bound.get("min", -float("inf")) <= metrics.get(name, float("nan")) <= bound.get("max", float("inf"))
-    }
+    return [Cell(listing.id, choice) for listing in catalog.listings() for choice in listing.matrix_choices]

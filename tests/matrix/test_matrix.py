@@ -5,9 +5,9 @@ from pathlib import Path
 import helpers
 import pytest
 
-from matrix.cells import Cell, broken_bounds, cells
+from matrix.cells import Cell, cells
 
-CELLS = list(cells())
+CELLS = cells()
 GPU_CELLS = [cell for cell in CELLS if not cell.listing.cpu_only]
 WORD2VEC = Cell("ch05/word2vec")
 NUMBERS = {"zero", "one", "two", "four", "five", "six", "seven", "eight", "nine", "ten", "twelve", "twenty"}
@@ -23,7 +23,7 @@ def test_it_learns(cell, device, train, record_property):
     folder, _ = train(cell, device)
     result = helpers.result_in(folder)
     record_property("result", result)
-    assert broken_bounds(cell.listing, result["metrics"]) == {}
+    assert cell.listing.broken_bounds(result["metrics"]) == {}
     assert {result["device"], *result["placement"].values()} == {device}
     assert bool(result["placement"]) == bool(result["steps"]) or cell.listing.cpu_only
     assert all((folder / picture).stat().st_size > 5000 for picture in cell.listing.pictures)

@@ -4,7 +4,6 @@ import helpers
 import nbformat
 import pytest
 
-from matrix.cells import broken_bounds
 from tlbook import catalog, notebooks
 
 every_listing = pytest.mark.parametrize("listing", catalog.listings(), ids=lambda listing: listing.id)
@@ -31,7 +30,7 @@ def test_the_notebook_runs_and_an_untrained_model_fails_the_bounds(listing, tmp_
     result = helpers.result_in(folder)
     assert set(result["metrics"]) >= set(listing.bounds)
     has_to_learn = bool(result["steps"] or listing.needs) and not listing.too_slow_to_learn
-    assert bool(broken_bounds(listing, result["metrics"])) == has_to_learn
+    assert bool(listing.broken_bounds(result["metrics"])) == has_to_learn
     assert [output.text for output in outputs if output.get("name") == "stderr"] == []
     shown = [output for output in outputs if {"image/png", "image/gif"} & set(output.get("data", {}))]
     assert len(shown) >= len(listing.pictures)
@@ -59,3 +58,13 @@ def test_command_script_and_notebook_give_the_same_result(tmp_path):
     command, script, notebook = (helpers.result_in(folder) | {"seconds": None} for folder in folders)
     assert command == script == notebook
     assert command["steps"] == 9
+
+
+def test_one_setting_switches_a_notebook_to_the_books(tmp_path):
+    listing = catalog.find("ch07/cartpole")
+    notebook = nbformat.read(listing.notebook, as_version=4)
+    for cell in notebook.cells:
+        cell.source = cell.source.replace("quick = True", "quick = False").replace("setup()", "setup(max_steps=1)")
+    helpers.execute(notebook, tmp_path)
+    result = helpers.result_in(next(tmp_path.glob("runs/*")))
+    assert (result["data"], result["parameters"]["n_episodes"]) == ("book", 600)

@@ -2,3 +2,5 @@
 
 `record` runs a script under `recorder` in a child process; `comparison` sets two blueprints side by side.
 """
+
+SECONDS = 30  # that a reader's script may run, TensorFlow's start not counted

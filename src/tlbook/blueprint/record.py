@@ -17,10 +17,10 @@ from typing import Any
 import psutil
 
 from tlbook import catalog, parameters, source, typos
+from tlbook.blueprint import SECONDS
 from tlbook.blueprint.model import Blueprint, Problem
 from tlbook.messages import TlbookError, text
 
-SECONDS = 30  # for a reader's script, TensorFlow's start not counted
 OWN_SECONDS = 300  # for listings and the authors' examples, which are known to end
 START_SECONDS = 60
 MOST_AT_ONCE = 4  # each is a TensorFlow process of about a gigabyte

@@ -10,9 +10,11 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
+from importlib import metadata
 
 from tlbook.messages import TlbookError
 
+TENSORLAYER = "1.8.3"
 ENVIRONMENT = {
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",  # or one open notebook takes all of the GPU's memory
@@ -32,6 +34,10 @@ def start_tensorflow(device: str) -> None:
 
 @functools.cache
 def import_tensorflow() -> None:
+    if (found := metadata.version("tensorlayer")) != TENSORLAYER:
+        raise TlbookError(
+            "install.wrong_version", name="tensorlayer", found=found, wanted=f"tensorlayer=={TENSORLAYER}"
+        )
     os.environ["TF_USE_LEGACY_KERAS"] = "1"  # Keras 3 has no tf.layers and no RNN cells
     for name, value in ENVIRONMENT.items():
         os.environ.setdefault(name, value)

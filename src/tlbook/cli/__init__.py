@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tlbook.cli import data, diff, errata, listings, run, upstream
+from tlbook.cli import data, diff, doctor, errata, init, listings, run, upstream
 from tlbook.cli.options import language_option
 from tlbook.messages import TlbookError
 
@@ -23,7 +23,16 @@ class Commands(click.Group):
             ctx.exit(2)
 
 
-COMMANDS = [listings.list_listings, run.run, diff.diff, errata.errata, upstream.upstream, data.data]
+COMMANDS = [
+    listings.list_listings,
+    run.run,
+    diff.diff,
+    errata.errata,
+    upstream.upstream,
+    data.data,
+    doctor.doctor,
+    init.init,
+]
 
 
 @click.group(cls=Commands, commands=COMMANDS)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from tlbook.blueprint import SECONDS
 from tlbook.cli.options import json_option, language_option
 from tlbook.display import table
 from tlbook.messages import TlbookError, text
@@ -25,7 +26,7 @@ def scripts_in(folder: Path) -> list[Path]:
 @click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),
-    default=30,
+    default=SECONDS,
     show_default=True,
     metavar="SECONDS",
     help="How long a file may run.",

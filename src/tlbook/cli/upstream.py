@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from tlbook import catalog
+from tlbook import catalog, paths
 from tlbook.cli.options import json_option, language_option
 from tlbook.display import table
 from tlbook.messages import TlbookError, text
@@ -46,6 +46,8 @@ def upstream(ids: tuple[str, ...], checkout: Path | None, record: bool, report: 
 
     if record and not checkout:
         raise TlbookError("upstream.record_needs_checkout")
+    if record and paths.IS_INSTALLED:
+        raise TlbookError("upstream.record_needs_clone")
     listings = [catalog.resolve(one)[1] or catalog.find(one) for one in ids] or catalog.listings()
     rows, checkouts = check.check(listings, checkout, record)
     for one in checkouts if record else []:
@@ -57,10 +59,13 @@ def upstream(ids: tuple[str, ...], checkout: Path | None, record: bool, report: 
         verdict = text(f"upstream.{VERDICTS[row.status] if row.has_upstream else 'none'}")
         cells.append([row.listing, row.variant, verdict, "; ".join(row.details)])
     summary = [text("upstream.drift" if news else "upstream.no_drift"), *news] if checkouts else []
+    status = max([row.status for row in rows] + [DIFFERENT] * bool(news))
+    if red := dict.fromkeys(row.listing for row in rows if row.status):
+        summary.append(text("upstream.what_now", ids=" ".join(red)))
     report.parent.mkdir(parents=True, exist_ok=True)
     report.write_text(markdown(cells, summary), encoding="utf-8")
     if as_json:
         click.echo(json.dumps({"listings": list(map(dataclasses.asdict, rows)), "drift": news}, indent=2))
     else:
         click.echo("\n".join([table(cells), *summary, text("upstream.written", path=report)]))
-    raise SystemExit(max([row.status for row in rows] + [DIFFERENT] * bool(news)))
+    raise SystemExit(status)

@@ -143,18 +143,23 @@ def one_for_each_slip(findings: list[Finding]) -> list[Finding]:
     if any(one.kind in ("extra", "missing") and one.nodes and one.nodes[0].kind == "layer" for one in findings):
         # A layer's term in the weight penalty comes and goes with the layer.
         findings = [one for one in findings if not (one.subject == "Add" and one.kind in ("extra", "missing"))]
-    for first, second in [(first, second) for first in findings for second in findings if is_swap(first, second)]:
-        if first in findings and second in findings:
-            moved = first.nodes[0].type
-            order = Finding("order", moved, "", moved, moved, first.place, second.reference_place)
-            findings = [one for one in findings if one.place != first.place and not is_same_slip(one, second)] + [order]
-
+    findings = with_swaps_joined(findings)
     # A layer speaks for its activation.
     findings.sort(key=lambda one: (one.kind != "order", not (one.nodes and one.nodes[0].label)))
     kept = [
         one for index, one in enumerate(findings) if not any(is_same_slip(one, other) for other in findings[:index])
     ]
     return sorted(kept, key=lambda finding: finding.place)
+
+
+def with_swaps_joined(findings: list[Finding]) -> list[Finding]:
+    """A node that is extra here and missing there has only changed its place."""
+    for first, second in [(first, second) for first in findings for second in findings if is_swap(first, second)]:
+        if first in findings and second in findings:
+            moved = first.nodes[0].type
+            order = Finding("order", moved, "", moved, moved, first.place, second.reference_place)
+            findings = [one for one in findings if one.place != first.place and not is_same_slip(one, second)] + [order]
+    return findings
 
 
 def is_same_slip(finding: Finding, other: Finding) -> bool:
