@@ -2,6 +2,8 @@
 
 python start.py run ch05/word2vec --quick    any tlbook command
 python start.py test                         the tests; what follows goes to pytest
+python start.py jupyter                      JupyterLab, for the notebooks in chapters/
+python start.py site                         builds the site into build/site
 """
 
 import hashlib
@@ -15,6 +17,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+IN_THE_CLONE = {"test": ("[dev]", "pytest"), "site": ("[site]", "website"), "jupyter": ("[jupyter]", "jupyterlab")}
 
 
 def install(extras: str) -> None:
@@ -35,11 +38,11 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     if sys.version_info[:2] not in [(3, 11), (3, 12)]:
         sys.exit(f"需要 Python 3.11 或 3.12 / tlbook needs Python 3.11 or 3.12, and this is {sys.version.split()[0]}")
-    is_test = arguments[:1] == ["test"]
-    install("[dev]" if is_test else "")
-    command = ["pytest", *arguments[1:]] if is_test else ["tlbook", *arguments]
+    extras, module = IN_THE_CLONE.get("".join(arguments[:1]), ("", ""))
+    install(extras)
+    command = [module, *arguments[1:]] if module else ["tlbook", *arguments]
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches tlbook too, which needs time to stop cleanly
-    return subprocess.run([str(PYTHON), "-m", *command], cwd=ROOT if is_test else None).returncode
+    return subprocess.run([str(PYTHON), "-m", *command], cwd=ROOT if module else None).returncode
 
 
 if __name__ == "__main__":
