@@ -81,3 +81,11 @@ def test_a_command_that_trains_nothing_imports_no_tensorflow(command, tmp_path):
 def test_list_as_json(tmp_path):
     entries = json.loads(helpers.succeeded(helpers.tlbook("list", "--json", cwd=tmp_path)))
     assert {entry["id"]: entry["path"] for entry in entries} == {one.id: str(one.path) for one in catalog.listings()}
+
+
+@pytest.mark.parametrize("command", [[], ["run"], ["data", "add"]], ids=" ".join)
+def test_help_is_in_the_readers_language(command, tmp_path):
+    """Any of them fails if a command or an option has no Chinese."""
+    english, chinese = (helpers.tlbook(*command, "--help", f"--lang={name}", cwd=tmp_path) for name in ("en", "zh"))
+    assert "Language of messages" in helpers.succeeded(english)
+    assert "提示语的语言" in helpers.succeeded(chinese) and "Show " not in chinese.stdout

@@ -26,6 +26,7 @@ def site(tmp_path):
 
 
 def assert_the_page_is_the_script(page, listing):
+    page.wait_for_url(f"**/{listing.path.stem}.html")
     numbered = page.evaluate(
         "[...document.querySelectorAll('.cell_input pre:has(.linenos)')].flatMap(pre => pre.textContent.split('\\n'))"
     )

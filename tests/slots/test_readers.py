@@ -70,6 +70,10 @@ def test_9363_a_bad_row_is_an_error_or_is_counted(bad, message, tmp_path, capsys
     assert "Skipped 1 bad row(s) of 4" in capsys.readouterr().out
 
 
+def test_an_export_that_quotes_every_cell(tmp_path):
+    assert read(tmp_path, "\t".join(f'"{cell}"' for cell in GOOD.split("\t"))) == [GOOD_ROW]
+
+
 def test_the_settings(tmp_path):
     with pytest.raises(TlbookError, match="ends after 21 columns, and at least 138"):
         read(tmp_path, GOOD, least_columns=138)

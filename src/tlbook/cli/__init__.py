@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from tlbook.cli import data, diff, doctor, errata, init, listings, run, upstream
+from tlbook.cli import chinese_help, data, diff, doctor, errata, init, listings, run, upstream
 from tlbook.cli.options import language_option
 from tlbook.messages import TlbookError
 
@@ -40,3 +40,6 @@ COMMANDS = [
 @language_option
 def main() -> None:
     """The code companion to 《深度学习：一起玩转TensorLayer》. Try: tlbook run ch05/word2vec --quick"""
+
+
+chinese_help.install(main)

@@ -17,6 +17,7 @@ language_option = click.option(
     type=click.Choice(LANGUAGES),
     callback=choose_language,
     expose_value=False,
+    is_eager=True,
     help="Language of messages (default: the system's).",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")

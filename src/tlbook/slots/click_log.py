@@ -94,7 +94,7 @@ class ClickLog(LineReader):
 
     def parsed(self, lines: bytes) -> Batch:
         """Raises BadRow, which is exact if there is only one line."""
-        cells = Cells(lines, self.separator)
+        cells = Cells(lines.replace(b'"', b""), self.separator)  # some exports quote every cell
         self.require_columns(int((cells.last - cells.first).min()) + 1, self.items_column)
         items, counts = cells.from_column(self.items_column)
         self.require_columns(self.items_column + int(counts.min()), self.least_columns)
