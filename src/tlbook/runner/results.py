@@ -3,6 +3,7 @@
 import json
 import math
 import platform
+import shutil
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,7 @@ LONG_RUN_SECONDS = 120
 def announce(listing: Listing | None, is_book_run: bool) -> None:
     run = current.run
     say("run.started", target=run.target, device=bridge.device().upper(), seed=run.settings.seed, out=Path.cwd())
-    if listing and run.settings.device == listing.auto_device == "cpu":
+    if listing and run.settings.device == listing.auto_device == "cpu" and shutil.which("nvidia-smi"):
         say("run.prefers_cpu")
     if listing and is_book_run and listing.seconds["book"] > LONG_RUN_SECONDS:
         say("run.usual_time", duration=duration(listing.seconds["book"]))

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -94,7 +95,7 @@ class ClickLog(LineReader):
 
     def parsed(self, lines: bytes) -> Batch:
         """Raises BadRow, which is exact if there is only one line."""
-        cells = Cells(lines.replace(b'"', b""), self.separator)  # some exports quote every cell
+        cells = Cells(unquoted(lines), self.separator)
         self.require_columns(int((cells.last - cells.first).min()) + 1, self.items_column)
         items, counts = cells.from_column(self.items_column)
         self.require_columns(self.items_column + int(counts.min()), self.least_columns)
@@ -124,6 +125,11 @@ class ClickLog(LineReader):
             index = int(is_known.argmin())
             raise BadRow(self.items_column + index, text("slots.unknown_slot", slot=slots[index], ranges=ranges))
         return columns
+
+
+def unquoted(lines: bytes) -> bytes:
+    """Some exports quote every cell."""
+    return re.sub(rb'(?m)^".*', lambda line: line[0].replace(b'"', b""), lines) if b'"' in lines else lines
 
 
 def whole_numbers(cells: Cells, column: int, limit: int, key: str) -> np.ndarray:
