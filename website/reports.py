@@ -17,7 +17,7 @@ MATRIX_HEAD = """# 测试矩阵 / CPU and GPU matrix
 Every listing, and each of its choices, trains in quick mode and has to keep its bounds. "Not run" is not a pass.
 The outcomes are those of [the tests](docs/testing.md) or, where they have not run, of this site's own runs.
 
-| 示例 / Listing | 界限 / Bounds | CPU | GPU |
+| 示例 / Listing | CPU | GPU | 界限 / Bounds |
 |---|---|---|---|
 """
 NO_UPSTREAM = """# 与作者示例的核对 / The upstream check
@@ -49,7 +49,7 @@ def matrix_page(finished: dict[Listing, Any]) -> str:
             cell = f"{listing.id}:{choice}".rstrip(":")
             cpu, gpu = (outcomes.get((cell, device), NOT_RUN) for device in ("cpu", "gpu"))
             gpu = "不适用 / CPU only" if listing.cpu_only else gpu
-            rows.append(f"| [`{cell}`]({name_of(listing)}) | {'' if choice else ', '.join(bounds)} | {cpu} | {gpu} |\n")
+            rows.append(f"| [`{cell}`]({name_of(listing)}) | {cpu} | {gpu} | {'' if choice else ', '.join(bounds)} |\n")
     return MATRIX_HEAD + "".join(rows)
 
 

@@ -204,3 +204,21 @@ def test_auto_is_the_device_that_the_manifest_prefers(monkeypatch):
     for arguments in (["ch05/word2vec"], ["ch05/word2vec", "--device=gpu"], ["ch04/mnist_cnn"]):
         main(["run", *arguments], standalone_mode=False)
     assert devices == ["cpu", "gpu", "auto"]
+
+
+def test_a_network_that_asks_for_a_gpu_trains_and_its_graph_can_be_imported(tf, tl, tmp_path):
+    with tf.device("/gpu:0"):
+        net = tl.layers.BatchNormLayer(tl.layers.InputLayer(tf.random_normal([2, 3, 3, 4])), is_train=True)
+        net = tl.layers.DropoutLayer(tl.layers.FlattenLayer(net), keep=0.5, is_fix=True)
+        loss = tl.cost.cross_entropy(tl.layers.DenseLayer(net, 1000).outputs, tf.constant([1, 2]), name="loss")
+        step = tf.train.AdamOptimizer(0.1).minimize(loss)
+    tf.train.export_meta_graph("model.meta")
+    code = f"""
+        import tensorflow as tf
+        tf.train.import_meta_graph("{tmp_path.as_posix()}/model.meta")
+        sess = tf.Session()
+        sess.run(tf.global_variables_initializer())
+        losses = [sess.run(["{loss.name}", "{step.name}"])[0] for _ in range(50)]
+        assert sum(losses[-10:]) < 10 * losses[0] / 2, losses
+    """
+    helpers.succeeded(helpers.tlbook("run", helpers.write(tmp_path / "mine.py", code), "--out=out", cwd=tmp_path))
