@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import http.server
 import io
-import os
 import threading
 import time
 import zipfile
@@ -183,6 +182,6 @@ def test_an_archive_in_a_read_only_folder_is_unpacked_in_the_users_cache(tmp_pat
     shared.mkdir()
     (shared / "text8.zip").write_bytes(ZIP)
     monkeypatch.setattr(paths, "cache", lambda: tmp_path / "cache")
-    monkeypatch.setattr(os, "access", lambda path, mode: path != shared)  # no permission stops root
+    monkeypatch.setattr(paths, "write_fault", lambda folder: "read-only")  # no permission stops root
     assert (store.unpacked(shared / "text8.zip") / "text8").read_bytes() == TEXT
     assert [path.name for path in shared.iterdir()] == ["text8.zip"]

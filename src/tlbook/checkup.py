@@ -10,7 +10,7 @@ from importlib import metadata
 
 from packaging.requirements import Requirement
 
-from tlbook import fonts
+from tlbook import fonts, paths
 from tlbook.datasets import manifest, store
 from tlbook.messages import text
 
@@ -77,7 +77,7 @@ def font() -> Findings:
 
 def data() -> Findings:
     yield FINE, text("data.folder", path=store.home())
-    if store.home().exists() and not os.access(store.home(), os.W_OK):
+    if store.home().exists() and paths.write_fault(store.home()):
         yield NOTE, text("install.read_only")
     for dataset in manifest.datasets().values():
         for path, cause in store.damage(dataset).items():

@@ -36,6 +36,18 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def write_fault(folder: Path) -> str | None:
+    """Why no file can be made there, found by trying: on Windows, `os.access` calls every folder writable."""
+    probe = folder / f".{uuid.uuid4().hex}"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        return error.strerror
+    return None
+
+
 def is_hidden(path: Path) -> bool:
     """Such as macOS's ._photo.jpg, and Jupyter's copies."""
     return any(part.startswith(".") for part in path.parts)

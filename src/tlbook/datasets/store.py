@@ -82,7 +82,7 @@ def add(candidates: list[Dataset], given: Path) -> Dataset:
 def unpacked(archive: Path) -> Path:
     """A folder with a zip or tar file's contents: beside it or, if that is read-only, in the user's cache."""
     folder = archive.with_suffix("")
-    if not (folder.is_dir() or os.access(archive.parent, os.W_OK)):
+    if not folder.is_dir() and paths.write_fault(archive.parent):
         folder = paths.cache() / "unpacked" / folder.name
     if not folder.is_dir():
         say("data.unpacking", path=archive)
@@ -102,9 +102,6 @@ def extract(archive: Path, folder: Path) -> None:
 
 def writable_folder(dataset: Dataset) -> Path:
     folder = home() / dataset.name
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise TlbookError("data.cannot_store", path=folder, cause=error.strerror) from None
+    if cause := paths.write_fault(folder):
+        raise TlbookError("data.cannot_store", path=folder, cause=cause)
     return folder
