@@ -63,7 +63,8 @@ def watched_preparer(function: Callable[..., Any], label: str) -> Callable[..., 
         with contextlib.suppress(TypeError):  # the call itself will say what is wrong
             arguments = calls.bind(function, args, kwargs)
             facts = calls.facts_of({name: arguments[name] for name in list(arguments)[1:] if name not in POSITIONS})
-            is_nested = sys._getframe(1).f_code.co_name in function.__globals__.get("__all__", ())
+            caller = sys._getframe(1).f_code.co_name
+            is_nested = caller in function.__globals__.get("__all__", ()) and caller != "threading_data"
             if not is_nested:
                 note_call(label, facts)
         return function(*args, **kwargs)
