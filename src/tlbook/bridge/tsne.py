@@ -20,10 +20,12 @@ def tsne_embedding(
     """scikit-learn has renamed an argument that TensorLayer passes, and now refuses very few points."""
     import matplotlib.pyplot as plt
     from sklearn.manifold import TSNE
+    from threadpoolctl import threadpool_limits
 
     vectors = embeddings[:plot_only]
     tsne = TSNE(perplexity=min(30, (len(vectors) - 1) / 3), init="pca", max_iter=TSNE_ITERATIONS)
-    points = tsne.fit_transform(vectors)
+    with threadpool_limits(1):  # its threads wait for each other at every step: ten times slower on a busy computer
+        points = tsne.fit_transform(vectors)
     plt.figure(name, figsize=(18, 18), clear=True)
     plt.scatter(points[:, 0], points[:, 1], s=12)
     for index, point in enumerate(points):
