@@ -21,6 +21,9 @@ class Plan:
         self.targets = [op._c_op for op in self.handler.targets()]
         self.inputs = [tensor._as_tf_output() for tensor in feed_dict]
         self.types = [tensor.dtype.as_numpy_dtype for tensor in feed_dict]
+        self.accept_shapes(feed_dict)
+
+    def accept_shapes(self, feed_dict: dict[tf.Tensor, Any]) -> None:
         self.shapes = [np.shape(value) for value in feed_dict.values()]
 
     def run(self, session: BaseSession, arrays: list[np.ndarray]) -> Any:
@@ -60,7 +63,9 @@ def run(session: BaseSession, fetches: Any, feed_dict: Any = None, options: Any 
     if plan and (arrays := plan.arrays(feed_dict)) is not None:
         return plan.run(session, arrays)
     values = ordinary_run(session, fetches, feed_dict)
-    if is_plain(fetches, feed_dict):
+    if plan:  # only the batch's shape is new
+        plan.accept_shapes(feed_dict)
+    elif is_plain(fetches, feed_dict):
         plans[key] = Plan(session.graph, fetches, feed_dict)
     return values
 
