@@ -64,7 +64,10 @@ def listing_page(listing: Listing, finished: Any) -> str:
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         is_in_script = GENERATED_TAG not in cell.metadata.get("tags", [])
         first_line = cell.source.partition("\n")[0]
-        at = script.index(f"\n{first_line}\n", script.index("\n# %%", at)) + 1 if is_in_script else at
+        if "parameters" in cell.metadata.get("tags", []):  # `quick` stands where the script has the cell's mark
+            at = script.index('# %% tags=["parameters"]')
+        elif is_in_script:
+            at = script.index(f"\n{first_line}\n", script.index("\n# %%", at)) + 1
         notebook.metadata["first_lines"].append(script.count("\n", 0, at) + 1 if is_in_script else 0)
         if sum(output.get("text", "").count("\n") for output in cell.outputs) > 15:
             cell.metadata["tags"] = [*cell.metadata.get("tags", []), "scroll-output"]

@@ -25,7 +25,11 @@ def setup(tensorflow: bool = True, **settings: Any) -> None:
 
     from tlbook import bridge
 
-    current.start(current.Settings(**settings))
+    if current.run.cells:  # a listing's notebook has begun its run, which keeps its folder and its data
+        settings.setdefault("data", current.run.settings.data)
+        current.run.settings = current.Settings(**settings)
+    else:
+        current.start(current.Settings(**settings))
     bridge.install(tensorflow)
     if tensorflow:
         bridge.rebind_tensorflow(caller)
@@ -40,7 +44,6 @@ def begin(listing_id: str, namespace: dict[str, Any], data: str, out: str | None
 
 def finish(listing_id: str, namespace: dict[str, Any]) -> None:
     """Prints the metrics of a notebook's run and writes its result.json."""
-    from tlbook import catalog
-    from tlbook.runner import results
+    from tlbook.runner import notebook
 
-    results.report(catalog.find(listing_id), namespace)
+    notebook.finish(listing_id, namespace)

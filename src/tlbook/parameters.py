@@ -90,7 +90,7 @@ def parse(name: str, typed: str, default: Any) -> Any:
     with contextlib.suppress(ValueError, SyntaxError, TypeError):
         value = ast.literal_eval(typed)
     is_number = type(value) is int or (type(value) is float and math.isfinite(value))
-    if isinstance(default, str):
+    if isinstance(default, str) or (default is None and is_number and Path(typed).exists()):  # a folder named 20240101
         return value if isinstance(value, str) else typed
     if isinstance(default, bool):
         if value not in (0, 1):

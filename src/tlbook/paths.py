@@ -15,6 +15,7 @@ IS_INSTALLED = (PACKAGE / "bundled").is_dir()
 ROOT = PACKAGE / "bundled" if IS_INSTALLED else PACKAGE.parent.parent
 CHAPTERS = ROOT / "chapters"
 DATA = ROOT / "data"
+PARTIAL = ".partial-"
 
 
 def cache() -> Path:
@@ -23,17 +24,28 @@ def cache() -> Path:
 
 
 @contextmanager
-def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
-    """Opens a file that replaces `path` only once it is whole, so an interruption keeps the old one."""
-    partial = Path(f"{path}.{uuid.uuid4().hex[:8]}.partial")
+def atomic_path(path: str | Path) -> Iterator[Path]:
+    """A name to write under, with the same ending. It replaces `path` once it is whole, so a kill keeps the old one."""
+    partial = Path(path).with_name(f"{PARTIAL}{uuid.uuid4().hex[:8]}-{Path(path).name}")
     try:
-        with partial.open("wb") as file:
-            yield file
-            file.flush()
+        yield partial
+        with partial.open("rb+") as file:
             os.fsync(file.fileno())
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
+    with atomic_path(path) as partial, partial.open("wb") as file:
+        yield file
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Those that a killed process was writing."""
+    for path in folder.glob(f"{PARTIAL}{'[0-9a-f]' * 8}-*"):
+        path.unlink()
 
 
 def write_fault(folder: Path) -> str | None:

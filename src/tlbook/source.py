@@ -1,15 +1,18 @@
 """Reads a script or a notebook as one piece of Python that remembers its cells."""
 
 import ast
+import contextlib
 import importlib.util
 import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from tlbook.messages import TlbookError, text
 
 GENERATED_TAG = "generated"  # cells that the notebook generator adds; the runner does their work itself
+QUICK_VALUES = "tlbook_quick"  # in the metadata of a notebook's parameters cell, as they were generated
 LIMIT_BYTES = {".py": 5_000_000, ".ipynb": 500_000_000}  # a notebook holds its pictures
 TIMED_STATEMENT = re.compile(r"^([ \t]*)%(?:time|timeit|prun)[ \t]+(?=\w)", re.MULTILINE)
 IPYTHON_ONLY = re.compile(r"^([ \t]*)(?:%%?[a-zA-Z]|![^=]|\?|[\w.]+\?+$).*", re.MULTILINE)
@@ -83,12 +86,36 @@ def read_notebook(path: Path) -> Source:
         for number, cell in enumerate(json.loads(path.read_bytes())["cells"], 1):
             tags = tuple(cell.get("metadata", {}).get("tags", ()))
             if cell["cell_type"] == "code" and GENERATED_TAG not in tags:
-                cell_lines = plain_python(re.sub(r"\r\n?", "\n", "".join(cell["source"]))).split("\n")
+                code = plain_python(re.sub(r"\r\n?", "\n", "".join(cell["source"])))
+                if (quick_values := cell.get("metadata", {}).get(QUICK_VALUES)) is not None:
+                    code = without_quick_mode(code, quick_values)
+                cell_lines = code.split("\n")
                 cells.append(Cell(number, range(len(lines) + 1, len(lines) + len(cell_lines) + 1), tags))
                 lines += cell_lines
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise TlbookError("run.broken_notebook", path=path, cause=f"{type(error).__name__}: {error}") from None
     return Source(path, "\n".join(lines) + "\n", tuple(cells))
+
+
+def without_quick_mode(cell: str, quick_values: dict[str, Any]) -> str:
+    """`n = 3 if quick else 100` becomes the book's value, or a quick value that is edited and in force."""
+    lines, is_quick = cell.split("\n"), True
+    with contextlib.suppress(SyntaxError):  # it is reported with the other cells' slips
+        for statement in ast.parse(cell).body:
+            match statement:
+                case ast.Assign(targets=[ast.Name(id="quick")], value=ast.Constant(value=chosen)):
+                    is_quick, new = bool(chosen), ""
+                case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id="tlbook"), attr="begin"))):
+                    new = ""
+                case ast.Assign(targets=[ast.Name(id=name)], value=ast.IfExp(test=ast.Name(id="quick")) as choice):
+                    is_edited = ast.unparse(choice.body) != repr(quick_values.get(name))
+                    new = f"{name} = {ast.unparse(choice.body if is_quick and is_edited else choice.orelse)}"
+                case _:
+                    continue
+            lines[statement.lineno - 1 : statement.end_lineno] = [new] + [""] * (
+                (statement.end_lineno or 0) - statement.lineno
+            )
+    return "\n".join(lines)
 
 
 def plain_python(cell: str) -> str:

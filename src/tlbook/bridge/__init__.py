@@ -69,6 +69,11 @@ def start_afresh(with_tensorflow: bool) -> None:
     """An empty graph and the seed, so that a notebook's second run repeats its first."""
     if with_tensorflow:
         sys.modules["tensorflow"].compat.v1.reset_default_graph()
+        from tlbook.bridge import rerun
+
+        rerun.first_names.clear()
+        rerun.free_names.clear()
+        rerun.made_by.clear()
     install(with_tensorflow)
 
 

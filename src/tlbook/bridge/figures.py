@@ -5,23 +5,24 @@ import itertools
 import os
 import re
 import sys
-from pathlib import Path
 
 from tlbook import current
 from tlbook.messages import say
+from tlbook.paths import atomic_path
 
 
 def save_open_figures(close: bool = True) -> None:
     """Each goes to a PNG named after its label, as in `plt.figure("loss")`, or else numbered."""
     if "matplotlib.pyplot" not in sys.modules:
         return
-    plt = sys.modules["matplotlib.pyplot"]
+    plt, folder = sys.modules["matplotlib.pyplot"], current.run.folder
     for figure in map(plt.figure, plt.get_fignums()):
         if figure.axes:
             label = re.sub(r"[^\w.-]+", "_", figure.get_label())
-            unused = (path for number in itertools.count(1) if not (path := Path(f"figure_{number}.png")).exists())
-            file = Path(f"{label}.png") if label else next(unused)
-            figure.savefig(file, bbox_inches="tight")
+            unused = (path for number in itertools.count(1) if not (path := folder / f"figure_{number}.png").exists())
+            file = folder / f"{label}.png" if label else next(unused)
+            with atomic_path(file) as partial:
+                figure.savefig(partial, bbox_inches="tight")
             say("run.figure_saved", path=file.absolute())
     if close:
         plt.close("all")

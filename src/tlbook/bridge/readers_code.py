@@ -19,7 +19,7 @@ def library_folders() -> list[Path]:
 
 @functools.cache
 def is_readers(filename: str) -> bool:
-    if filename.startswith("<") or filename.endswith(".pyx"):  # compiled modules name their source without a folder
+    if filename.startswith("<") or filename.endswith((".pyx", ".pxi")):  # a compiled module names no folder
         return filename.startswith("<ipython")
     path = Path(filename).resolve()
     if path.is_relative_to(CHAPTERS):

@@ -4,6 +4,7 @@ The new variable takes the old one's place. Naming a variable twice within one r
 cells that Jupyter tells apart, stays an error: it is a slip, or a forgotten `reuse=True`.
 """
 
+import re
 from typing import Any
 
 import tensorflow as tf
@@ -14,14 +15,52 @@ from tlbook.messages import say
 
 v1 = tf.compat.v1
 first_names: dict[str, str] = {}  # a graph never reuses a name, so a rebuilt `relu1/W` is `relu1/W_1` there
+free_names: dict[str, list[str]] = {}  # of retired variables, for those that take their places
+made_by: dict[int, list[tf.Variable]] = {}  # by a listing's cell
+running: list[Any] = []  # a listing's cell, and the variables that are older than this run of it
 
 
 def first_name(name: str) -> str:
     """The name that a variable (or its optimizer slot) has on a first run, and so in saved files."""
-    for rebuilt, first in first_names.items():
-        if name == rebuilt or name.startswith((f"{rebuilt}/", f"{rebuilt}:")):
-            return first + name.removeprefix(rebuilt)
-    return name
+    name, colon, output = name.partition(":")
+    if name not in first_names:
+        owner, _, slot = name.rpartition("/")
+        guess = f"{first_names[owner]}/{slot}" if owner in first_names else name
+        heirless = free_names.get(unnumbered(guess))
+        if guess == name and not heirless:
+            return name + colon + output
+        first_names[name] = heirless.pop(0) if heirless else guess
+    return first_names[name] + colon + output
+
+
+def unnumbered(name: str) -> str:
+    return re.sub(r"_\d+$", "", name)
+
+
+def begin_cell(number: int) -> None:
+    """For a listing's cell: retires all that its last run made, so that even `AUTO_REUSE` builds afresh."""
+    if made_by.get(number):
+        first_names.update({one.op.name: first_name(one.op.name) for one in v1.global_variables()})
+        before = v1.global_variables()
+        for variable in made_by[number]:
+            retire(variable)
+        for variable in (one for one in before if not is_in_use(one)):
+            free_names.setdefault(unnumbered(first_name(variable.op.name)), []).append(first_name(variable.op.name))
+    running[:] = [number, {one.op for one in v1.global_variables()}]
+
+
+def end_cell() -> None:
+    if running:
+        number, older = running
+        # TensorFlow finds the global step by its name, so it cannot be made again.
+        made_by[number] = [one for one in v1.global_variables() if one.op not in older and one.op.name != "global_step"]
+        running.clear()
+
+
+def is_in_use(variable: tf.Variable) -> bool:
+    return any(
+        variable is one for key in ("variables", "local_variables") for one in variable.graph.get_collection(key)
+    )
 
 
 class Cells:
@@ -62,9 +101,11 @@ def install() -> None:
     get_variable, create_saver = _VariableStore._get_single_variable, v1.train.Saver.__init__
 
     def get_or_rebuild(store: Any, name: str, **options: Any) -> tf.Variable:
+        is_retired = bool(running) and name in store._vars and not is_in_use(store._vars[name])
         is_rebuilt = name in store._vars and not options.get("reuse") and cells.is_rerun(name)
+        is_rebuilt |= is_retired and options.get("reuse") is not True
         if is_rebuilt:
-            retire(store._vars.pop(name))
+            retire(old := store._vars.pop(name))
             if not cells.has_warned:
                 say("run.rebuilt", name=name)
                 cells.has_warned = True
@@ -72,7 +113,7 @@ def install() -> None:
             cells.made_in[name] = cells.running
         variable = get_variable(store, name, **options)
         if is_rebuilt:
-            first_names[variable.op.name] = name
+            first_names[variable.op.name] = first_name(old.op.name)
         return variable
 
     def create_saver_with_first_names(saver: Any, var_list: Any = None, *args: Any, **kwargs: Any) -> None:

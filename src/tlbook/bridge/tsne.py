@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 import tensorlayer as tl
 
+from tlbook.paths import atomic_path
+
 TSNE_ITERATIONS = 5000  # as in TensorLayer
 
 
@@ -33,7 +35,8 @@ def tsne_embedding(
         plt.annotate(label, point, xytext=(5, 2), textcoords="offset points", ha="right", parse_math=False)
     plt.axis("off")
     if saveable:
-        plt.savefig(f"{name}.pdf")
+        with atomic_path(f"{name}.pdf") as partial:
+            plt.savefig(partial)
     plt.show()
 
 

@@ -21,6 +21,8 @@ class Commands(click.Group):
         except TlbookError as error:
             click.echo(f"tlbook: {error}", err=True)
             ctx.exit(2)
+        except KeyboardInterrupt:  # click would exit with 1, which for `diff` means "different"
+            ctx.exit(130)
 
 
 COMMANDS = [

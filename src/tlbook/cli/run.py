@@ -55,4 +55,4 @@ def run(
     if listing and settings["device"] == "auto":
         settings["device"] = listing.auto_device
     chosen = current.Settings(data=data or ("sample" if quick else "book"), **settings)
-    script.run(code, listing, chosen, overrides, out, arguments)
+    script.run(code, listing, chosen, overrides, out, arguments, quick)

@@ -1,11 +1,11 @@
 """Saves training as it stands, optimizer state included, and takes it up again."""
 
-import functools
+import contextlib
+import copy
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import tensorflow as tf
 
@@ -14,43 +14,58 @@ from tlbook.bridge.rerun import first_name
 from tlbook.bridge.weights import assign
 from tlbook.display import duration
 from tlbook.messages import TlbookError, say
+from tlbook.runner import results
+from tlbook.runner.identity import Identity
 
 SECONDS_BETWEEN_SAVES = 30
 SHARE_FOR_SAVING = 0.03  # of the time; a large network is saved less often
 
 
+class Start(NamedTuple):
+    """How things stood when a notebook's cell first began to train."""
+
+    values: list[Any]
+    finished_epochs: dict[str, int]
+    tally: current.Tally
+
+
 class Checkpoint:
     """The file checkpoint.npz in the run's folder.
 
-    It resumes only with the listing's parameters as they were, apart from those in `may_change`,
-    and with the same `data`: anything that identifies the training set, where that can be the reader's own.
+    It resumes only the same code on the same files, with the listing's parameters as they were apart from those in
+    `may_change`. `data` is anything that tells one training set from another where there are no files to compare.
     """
 
     def __init__(self, sess: Any, data: Any = None, may_change: Sequence[str] = ()) -> None:
         self.sess = sess
-        self.path = Path("checkpoint.npz").absolute()
+        self.path = (current.run.folder / results.CHECKPOINT).absolute()
         self.variables = sess.graph.get_collection(tf.compat.v1.GraphKeys.GLOBAL_VARIABLES)
         self.names = [first_name(variable.op.name) for variable in self.variables]
-        run = current.run
-        self.settings = {name: run.namespace.get(name) for name in run.parameters if name not in may_change}
         trainable = sess.graph.get_collection(tf.compat.v1.GraphKeys.TRAINABLE_VARIABLES)
-        self.settings["network"] = " ".join(first_name(variable.op.name) for variable in trainable)
-        self.settings |= {"listing": Path(run.target).stem, "data": data or run.settings.data}
+        self.identity = Identity([first_name(variable.op.name) for variable in trainable], data, may_change)
+        self.trained_as: dict[str, Any] = {}  # the identity of the weights in the session
+        self.finished_epochs: dict[str, int] = {}
         self.next_save_at = time.perf_counter() + SECONDS_BETWEEN_SAVES
-
-    @functools.cached_property
-    def finished_epochs(self) -> dict[str, int]:
-        return self.resume({})[0]
 
     def epochs(self, n_epoch: int, stage: str = "training") -> "Epochs":
         """1, 2 ... n_epoch, without those that an earlier run has finished. Saves as it goes."""
+        start = self.start_of_cell()
+        if not self.trained_as or self.identity.changes_since(self.trained_as):
+            [self.finished_epochs] = self.resume(copy.copy(start.finished_epochs) if start else {})
+            if start and stage in start.finished_epochs:  # the weights from before this stage are not to be had
+                raise TlbookError("weights.run_all_again")
+        self.trained_as = self.identity.following(self.trained_as)
+        current.run.epochs = self.finished_epochs
         return Epochs(self, stage, range(self.finished_epochs.get(stage, 0) + 1, n_epoch + 1))
 
     def restore(self) -> None:
         """For using a network without training it further."""
         if not self.path.exists():
             raise TlbookError("weights.nothing_trained", path=self.path)
-        self.resume()
+        saved = storage.load(self.path)
+        if changes := self.identity.changes_since(saved):
+            raise TlbookError("weights.other_settings", path=self.path, changes=changes)
+        [current.run.epochs] = self.take_up(saved) or [{}]
 
     @property
     def is_due(self) -> bool:
@@ -62,36 +77,65 @@ class Checkpoint:
             self.save(self.finished_epochs)
 
     def save(self, *progress: Any) -> None:
-        started = time.perf_counter()
+        run, started = current.run, time.perf_counter()
+        if run.steps > run.saved_tally.steps:
+            results.set_aside()
+        elif self.trained_as and self.identity.changes_since(self.trained_as):  # edited, and nothing was left to train
+            raise TlbookError("weights.run_all_again")
+        self.trained_as = self.identity.following(self.trained_as)
         values = dict(zip(self.names, self.sess.run(self.variables), strict=True))
-        storage.save(self.path, {"settings": self.settings, "variables": values, "progress": progress})
+        storage.save(self.path, self.trained_as | {"variables": values, "progress": progress})
+        run.saved_tally = run.tally
         now = time.perf_counter()
         self.next_save_at = now + max(SECONDS_BETWEEN_SAVES, (now - started) / SHARE_FOR_SAVING)
 
     def resume(self, *at_start: Any) -> tuple[Any, ...]:
         """Restores the variables and returns what `save` was given; with no checkpoint, returns `at_start`."""
-        if not self.path.exists():
-            return at_start
-        saved = storage.load(self.path)
-        before = saved["settings"]
-        changes = [
-            f"{name}: {before[name]} -> {now}" for name, now in self.settings.items() if before.get(name, now) != now
-        ]
-        if changes and current.run.steps:  # a notebook's reader has changed something and runs the cell again
+        run, start = current.run, self.start_of_cell()
+        if self.path.exists():
+            saved = storage.load(self.path)
+            if not (changes := self.identity.changes_since(saved)):
+                return self.take_up(saved)
+            if not self.may_start_afresh(saved):
+                raise TlbookError("weights.other_settings", path=self.path, changes=changes)
+            results.set_aside()
             earlier = self.path.rename(self.path.with_stem(f"checkpoint-{time.time_ns()}"))
-            say("weights.starting_afresh", changes=", ".join(changes), path=earlier.name)
-            return at_start
-        if changes:
-            raise TlbookError("weights.other_settings", path=self.path, changes=", ".join(changes))
+            say("weights.starting_afresh", changes=changes, path=earlier.name)
+        if start:
+            assign(self.sess, self.variables, start.values)
+            run.go_back_to(start.tally)
+            starts = vars(self.sess)["tlbook_starts"]
+            vars(self.sess)["tlbook_starts"] = {cell: one for cell, one in starts.items() if cell <= run.cells.running}
+        run.saved_tally, run.has_resumed = current.Tally(), False
+        self.trained_as = self.identity.following({})
+        return at_start
+
+    def may_start_afresh(self, saved: dict[str, Any]) -> bool:
+        """In a notebook that was edited. A wrong `out=` or setting must not cost another run its place."""
+        run = current.run
+        is_only_code = not self.identity.changes_since(saved | {"code": []})
+        return run.script is None and (run.folder in current.trained_in or bool(run.cells and is_only_code))
+
+    def take_up(self, saved: dict[str, Any]) -> tuple[Any, ...]:
         # A notebook's graph may also hold leftovers of an optimizer that was built twice.
-        kept = {
-            name: variable
-            for name, variable in zip(self.names, self.variables, strict=True)
-            if name in saved["variables"]
-        }
+        kept = {name: one for name, one in zip(self.names, self.variables, strict=True) if name in saved["variables"]}
         assign(self.sess, list(kept.values()), [saved["variables"][name] for name in kept])
+        self.trained_as = self.identity.following(saved)
+        current.run.go_back_to(current.run.saved_tally)
+        current.run.has_resumed = True
         say("weights.resumed", path=self.path)
         return saved["progress"]
+
+    def start_of_cell(self) -> Start | None:
+        """A training cell that is edited and run again has to begin from there, and not from trained weights."""
+        run = current.run
+        if not run.cells or run.cells.running is None:
+            return None
+        starts = vars(self.sess).setdefault("tlbook_starts", {})
+        if run.cells.running not in starts:
+            with contextlib.suppress(tf.errors.FailedPreconditionError):  # a cluster's chief initialises later
+                starts[run.cells.running] = Start(self.sess.run(self.variables), dict(self.finished_epochs), run.tally)
+        return starts.get(run.cells.running)
 
 
 @dataclass

@@ -12,6 +12,7 @@ from skimage.util import montage
 
 from tlbook import current
 from tlbook.messages import say
+from tlbook.paths import atomic_path, atomic_write
 
 
 def show_digits(name: str, images: np.ndarray, predictions: np.ndarray, labels: np.ndarray) -> None:
@@ -47,6 +48,8 @@ def show_weights(name: str, weights: np.ndarray, most: int = 100) -> None:
 
 def show_curves(name: str, curves: Mapping[str, Sequence[float]], x_label: str, smooth: int = 1) -> None:
     """Each curve against 1, 2, 3 ...; a point is the mean of the last `smooth` values."""
+    if not any(map(len, curves.values())):  # nothing was left to train, so the earlier curves stay
+        return show_saved(current.run.folder / f"{name}.png")
     plt.figure(name, figsize=(7, 4), clear=True)
     for label, values in curves.items():
         means = [np.mean(values[max(0, end - smooth) : end]) for end in range(1, len(values) + 1)]
@@ -60,7 +63,8 @@ def show_curves(name: str, curves: Mapping[str, Sequence[float]], x_label: str, 
 def save_grid(path: str, images: np.ndarray, columns: int = 8) -> None:
     """A generator's pictures, with values from -1 to 1, in their true colours."""
     Path(path).parent.mkdir(exist_ok=True)
-    Image.fromarray(mosaic(as_bytes(images), columns)).save(path)
+    with atomic_path(path) as partial:
+        Image.fromarray(mosaic(as_bytes(images), columns)).save(partial)
 
 
 def as_bytes(images: np.ndarray) -> np.ndarray:
@@ -69,7 +73,7 @@ def as_bytes(images: np.ndarray) -> np.ndarray:
 
 def show_grids_over_time(name: str, folder: str, most: int = 4) -> None:
     """Of the grids that `save_grid` has left in a folder: a few side by side, and all as an animation."""
-    paths = sorted(Path(folder).glob("*.png"))
+    paths = sorted(Path(folder).glob("[!.]*.png"))
     shown = [paths[index] for index in np.unique(np.linspace(0, len(paths) - 1, most).round().astype(int))]
     _, grid = plt.subplots(1, len(shown), squeeze=False, num=name, figsize=(4 * len(shown), 4), clear=True)
     for axes, path in zip(grid.flat, shown, strict=True):
@@ -80,12 +84,19 @@ def show_grids_over_time(name: str, folder: str, most: int = 4) -> None:
 
 def show_animation(name: str, frames: Sequence[np.ndarray], seconds_each: float) -> None:
     first, *others = map(Image.fromarray, frames)
-    first.save(f"{name}.gif", save_all=True, append_images=others, duration=1000 * seconds_each, loop=0)
-    say("run.figure_saved", path=Path(f"{name}.gif").absolute())
+    with atomic_write(path := current.run.folder / f"{name}.gif") as file:
+        first.save(file, "GIF", save_all=True, append_images=others, duration=1000 * seconds_each, loop=0)
+    show_saved(path)
+
+
+def show_saved(path: Path) -> None:
+    if not path.exists():
+        return say("run.nothing_to_draw", name=path.name)
+    say("run.figure_saved", path=path.absolute())
     if current.notebook_shell():
         from IPython import display
 
-        display.display(display.Image(f"{name}.gif"))
+        display.display(display.Image(path))
 
 
 def draw(axes: Any, picture: np.ndarray, title: str) -> None:

@@ -11,6 +11,7 @@ from scipy import ndimage
 
 from tlbook.datasets.patients import Patient, opened
 from tlbook.messages import TlbookError
+from tlbook.paths import atomic_path
 
 PATIENTS_AT_ONCE = 4  # their slices are shuffled together
 
@@ -94,7 +95,8 @@ def save_mask(patient: Patient, predicted: np.ndarray) -> None:
     """As NIfTI, which a viewer can lay over the scan."""
     Path("masks").mkdir(exist_ok=True)
     volume = nibabel.Nifti1Image(predicted[..., 0].T.astype(np.uint8), opened(patient.mask).affine)
-    nibabel.save(volume, Path("masks", f"{patient.name}_predicted.nii.gz"))
+    with atomic_path(Path("masks", f"{patient.name}_predicted.nii.gz")) as partial:
+        nibabel.save(volume, partial)
 
 
 def show_overlays(name: str, scans: Scans, patient: Patient, predicted: np.ndarray) -> None:

@@ -4,9 +4,12 @@ import csv
 from collections.abc import Iterable
 from typing import Any
 
+from tlbook.paths import atomic_path
+
 
 def write_table(name: str, header: list[str], rows: Iterable[Iterable[Any]]) -> None:
-    with open(name, "w", encoding="utf-8-sig", newline="") as file:  # Excel needs the mark to show Chinese
+    # Excel needs the mark to show Chinese.
+    with atomic_path(name) as partial, partial.open("w", encoding="utf-8-sig", newline="") as file:
         csv.writer(file).writerows([header, *([as_cell(value) for value in row] for row in rows)])
 
 

@@ -10,11 +10,12 @@ import numpy as np
 from PIL import Image, ImageOps
 from skimage.metrics import peak_signal_noise_ratio, structural_similarity
 
-from tlbook import datasets
+from tlbook import current, datasets
 from tlbook.datasets import store
 from tlbook.datasets.pictures import find_pictures, read_picture
 from tlbook.lessons.pictures import as_bytes, draw
 from tlbook.messages import TlbookError, say
+from tlbook.paths import atomic_path
 
 SCALE = 4
 TILE = 192  # pixels of the small picture, margins not counted
@@ -26,7 +27,11 @@ Enlarger = Callable[[np.ndarray], np.ndarray]
 
 def find_photographs(pictures: str | None, crop_size: int) -> tuple[list[Path], list[Path]]:
     """Those to train on, and up to eight that are held out: of the reader's folder, or of DIV2K."""
+    run = current.run
+    to_upscale, run.datasets = run.datasets, {}  # all that the listing has opened before
     files = find_pictures(pictures, least=2, least_side=crop_size) if pictures else datasets.files("div2k")
+    run.not_trained_on = to_upscale.keys() - run.datasets.keys()
+    run.datasets |= to_upscale
     if files[0].suffix == ".zip":
         files = sorted(store.unpacked(files[0]).rglob("*.png"))
     held_out = files[::8][:8]
@@ -67,7 +72,8 @@ def upscale_files(files: list[Path], enlarge: Enlarger) -> None:
         if picture.width * picture.height > MOST_PIXELS:
             raise TlbookError("pictures.too_large", path=path, count=picture.width * picture.height, limit=MOST_PIXELS)
         target = Path("upscaled", f"{path.stem}_x4.png" if stems[path.stem] == 1 else f"{path.stem}_{number}_x4.png")
-        Image.fromarray(enlarge(np.asarray(picture))).save(target)
+        with atomic_path(target) as partial:
+            Image.fromarray(enlarge(np.asarray(picture))).save(partial)
         say("run.figure_saved", path=target.absolute())
 
 

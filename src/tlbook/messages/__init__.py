@@ -50,7 +50,7 @@ class TlbookError(Exception):
 
     def __init__(self, key: str, /, **values: object) -> None:
         super().__init__(text(key, **values).strip())
-        self.key = key
+        self.key, self.values = key, values
 
     def _render_traceback_(self) -> list[str]:
         """IPython shows these lines in place of a trace."""

@@ -1,9 +1,12 @@
-"""What a run says at its start and its end, and its result.json."""
+"""What a run says at its start and its end, and its result.json, which describes the weights beside it or is absent."""
 
+import contextlib
 import json
 import math
 import platform
 import shutil
+import sys
+import time
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,49 +18,93 @@ from tlbook.messages import say
 from tlbook.paths import atomic_write
 
 FORMAT = 1
+RESULT, PREVIOUS, CHECKPOINT = "result.json", "result.previous.json", "checkpoint.npz"
 LONG_RUN_SECONDS = 120
+LENGTHS = ("n_epoch", "n_steps", "n_episodes")  # of training, which a run with nothing left to do does not shorten
 
 
-def announce(listing: Listing | None, is_book_run: bool) -> None:
+def read(folder: Path) -> dict[str, Any]:
+    """Empty if the folder has no result of tlbook's."""
+    with contextlib.suppress(OSError, ValueError):
+        result = json.loads((folder / RESULT).read_bytes())
+        if isinstance(result, dict) and {"format", "target", "metrics"} <= result.keys():
+            return result
+    return {}
+
+
+def set_aside() -> None:
+    """The weights are changing, so if this run is killed, the earlier result must not seem to be theirs."""
+    if read(folder := current.run.folder):
+        (folder / RESULT).replace(folder / PREVIOUS)
+
+
+def begin(listing: Listing | None, is_book_run: bool) -> None:
     run = current.run
-    say("run.started", target=run.target, device=bridge.device().upper(), seed=run.settings.seed, out=Path.cwd())
+    if not (run.folder / CHECKPOINT).exists():  # with one, the result holds until that is saved again
+        set_aside()
+    say("run.started", target=run.target, device=bridge.device().upper(), seed=run.settings.seed, out=run.folder)
     if listing and run.settings.device == listing.auto_device == "cpu" and shutil.which("nvidia-smi"):
         say("run.prefers_cpu")
     if listing and is_book_run and listing.seconds["book"] > LONG_RUN_SECONDS:
         say("run.usual_time", duration=duration(listing.seconds["book"]))
 
 
-def report(listing: Listing | None, namespace: dict[str, Any]) -> None:
+def datasets_of(listing: Listing | None) -> dict[str, str]:
+    """A listing that only uses another's model has the data that the model was trained on."""
     run = current.run
+    if run.datasets or not (listing and listing.needs):
+        return run.datasets
+    model = run.parameters[listing.needs["parameter"]]
+    return read(Path(model).parent).get("datasets", {model: "own"})
+
+
+def described(listing: Listing | None, namespace: dict[str, Any]) -> dict[str, Any]:
+    run, datasets = current.run, datasets_of(listing)
     measured = {name: namespace.get(name) for name in (listing.metrics if listing else [])}
-    metrics = {name: float(value) for name, value in measured.items() if value is not None and math.isfinite(value)}
     devices = set(run.placement.values()) or {bridge.device() if run.has_session else "cpu"}
-    device = "gpu" if "gpu" in devices else "cpu"
-    data = next((kind for kind in ("own", "sample") if kind in run.datasets.values()), run.settings.data)
+    kinds = [kind for name, kind in datasets.items() if name not in run.not_trained_on]
     packages = {name: version(name) for name in ("tlbook", "tensorlayer", "tensorflow", "numpy")}
-    result = {
+    return {
         "format": FORMAT,
         "target": run.target,
-        "device": device,
-        "data": data,
-        "datasets": run.datasets,
+        "device": "gpu" if "gpu" in devices else "cpu",
+        "data": next((kind for kind in ("own", "sample", "book") if kind in kinds), run.settings.data),
+        "datasets": datasets,
         "seed": run.settings.seed,
         "parameters": {name: namespace[name] for name in run.parameters} if listing else run.parameters,
         "steps": run.steps,
         "seconds": round(run.seconds, 3),
-        "metrics": metrics,
+        "epochs": run.epochs,
+        "metrics": {name: float(one) for name, one in measured.items() if one is not None and math.isfinite(one)},
         "placement": run.placement,
         "versions": {"python": platform.python_version()} | packages,
     }
-    with atomic_write("result.json") as file:
+
+
+def keep_earlier(result: dict[str, Any], earlier: dict[str, Any]) -> None:
+    result["metrics"] |= earlier["metrics"]
+    result["parameters"] |= {name: value for name, value in earlier["parameters"].items() if name in LENGTHS}
+    result |= {key: earlier[key] for key in ("device", "seed", "placement")}
+
+
+def has_optimizer() -> bool:
+    return "tensorflow" in sys.modules and bool(sys.modules["tensorflow"].compat.v1.get_collection("train_op"))
+
+
+def report(listing: Listing | None, namespace: dict[str, Any]) -> None:
+    run, result, path = current.run, described(listing, namespace), current.run.folder / RESULT
+    earlier = read(run.folder)
+    if run.has_resumed and not run.steps and earlier:
+        say("run.nothing_left")
+        keep_earlier(result, earlier)
+    elif not (run.has_resumed or run.steps) and has_optimizer():
+        say("run.no_step")
+    if path.exists() and not earlier:
+        say("run.own_result_renamed", path=path, name=path.rename(path.with_stem(f"result-{time.time_ns()}")).name)
+    with atomic_write(path) as file:
         file.write(json.dumps(result, indent=2, default=repr, skipkeys=True).encode() + b"\n")
-    for name, value in metrics.items():
+    (run.folder / PREVIOUS).unlink(missing_ok=True)
+    for name, value in result["metrics"].items():
         print(f"  {name} = {value:.6g}" if value % 1 else f"  {name} = {value:,.0f}")
-    say(
-        "run.finished",
-        steps=run.steps,
-        duration=duration(run.seconds),
-        device=device.upper(),
-        data=data,
-        out=Path.cwd(),
-    )
+    summary = {"device": result["device"].upper(), "data": result["data"], "duration": duration(run.seconds)}
+    say("run.finished", steps=run.steps, out=run.folder, **summary)

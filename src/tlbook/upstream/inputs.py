@@ -67,7 +67,7 @@ def photographs() -> None:
 
 
 def segmented_messages() -> None:
-    Path("data/msglog").mkdir(parents=True)
+    Path("data/msglog").mkdir(parents=True, exist_ok=True)
     messages = read_labelled(None).messages
     for label, name in enumerate(("spam", "pass")):
         lines = [text for text, its_label in messages if its_label == label]
@@ -76,7 +76,7 @@ def segmented_messages() -> None:
 
 def message_features() -> None:
     folder, count = Path("../word2vec/output"), 3500  # one script wants a test set of over 1,280
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     sequences = [list(random.normal(0, 0.07, (2 + number % 3, 200)).astype(np.float32)) for number in range(count)]
     for label, name in enumerate(("spam", "pass")):
         np.savez(folder / f"sample_seq_{name}.npz", x=object_array((count,), sequences), y=[label] * count)

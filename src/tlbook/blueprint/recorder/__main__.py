@@ -10,11 +10,11 @@ from typing import Any, NoReturn
 
 import psutil
 
-from tlbook import bridge, current, explain, parameters, source, typos
+from tlbook import bridge, catalog, current, explain, parameters, source, typos
 from tlbook.blueprint.model import Problem
 from tlbook.bridge.readers_code import readers_frames
 from tlbook.messages import text
-from tlbook.runner import folders, script
+from tlbook.runner import script, workplace
 
 job = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 code, found_typos = typos.repaired(source.read(Path(job["script"])))
@@ -77,11 +77,13 @@ def run() -> None:
     parameters.inject(tree, code, job["overrides"])
     if job["entry"]:
         call_only(tree, job["entry"], job["arguments"])
-    with folders.borrowing(code):
+    out = current.run.folder = Path.cwd()
+    place = workplace.choose(code, catalog.resolve(str(code.path))[1], out, is_plain=False)
+    with workplace.working_in(place):
         if job["before"]:
             pkgutil.resolve_name(job["before"])()
-        guards.install(code.path.parent)
-        script.execute(tree, code, job["argv"], Path.cwd() / code.path.name)  # what it writes beside itself stays here
+        guards.install(code.path.parent, scratch=out.parent)
+        script.execute(tree, code, job["argv"], workplace.seen_from(place, code.path))
 
 
 sys.setrecursionlimit(20_000)  # an unrolled network is a long chain

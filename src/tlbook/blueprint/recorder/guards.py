@@ -1,6 +1,6 @@
-"""Keeps a recorded script from waiting, drawing, or writing into the reader's folder.
+"""Keeps a recorded script from waiting, drawing, or writing into the reader's folder by its full path.
 
-It is no sandbox.
+The overlay keeps every relative path away from that folder. This is only a courtesy on top of it, and no sandbox.
 """
 
 import io
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import tensorlayer as tl
+from tensorflow.python.lib.io import _pywrap_file_io as file_io
 
 from tlbook.bridge.namespace import v1
 from tlbook.messages import TlbookError
@@ -29,8 +30,8 @@ class NoKeyboard(io.TextIOBase):
     readline = read
 
 
-def protect(folder: Path) -> None:
-    scratch, folder = Path.cwd().resolve().parent, folder.resolve()
+def protect(folder: Path, scratch: Path) -> None:
+    scratch, folder = scratch.resolve(), folder.resolve()
 
     def check(path: Any) -> None:
         if isinstance(path, str | bytes | os.PathLike):
@@ -54,13 +55,15 @@ def protect(folder: Path) -> None:
         return write_checked
 
     sys.addaudithook(audit)
+    for name in ("DeleteFile", "DeleteRecursively", "RenameFile", "WritableFile"):
+        setattr(file_io, name, checking(getattr(file_io, name), 0, ""))
     v1.train.Saver.save = checking(v1.train.Saver.save, 2, "save_path")
     v1.summary.FileWriter.__init__ = checking(v1.summary.FileWriter.__init__, 1, "logdir")
     v1.io.TFRecordWriter.__init__ = checking(v1.io.TFRecordWriter.__init__, 1, "path")
 
 
-def install(readers_folder: Path) -> None:
+def install(readers_folder: Path, scratch: Path) -> None:
     sys.stdin = NoKeyboard()
     for name in {*tl.visualize.__all__, "W", "tsne_embedding"} - {"read_image", "read_images"}:
         setattr(tl.visualize, name, lambda *args, **kwargs: None)
-    protect(readers_folder)
+    protect(readers_folder, scratch)

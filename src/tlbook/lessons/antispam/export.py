@@ -1,6 +1,5 @@
 """A classifier as a SavedModel with the book's signature, with its word vectors inside the same folder."""
 
-import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,8 @@ def export(folder: Path, sess: Any, x: Any, y: Any, network: str, vectors: Vecto
         (whole / EXTRAS).parent.mkdir()
         words = "\n".join(vectors.words)
         np.savez(whole / EXTRAS, format=FORMAT, network=network, names=names, words=words, vectors=vectors.table)
-        shutil.rmtree(folder, ignore_errors=True)
+        if folder.exists():
+            folder.rename(Path(scratch, "earlier"))
         whole.rename(folder)
     say("spam.exported", path=folder.absolute())
 
