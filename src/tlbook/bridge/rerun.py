@@ -116,10 +116,18 @@ def install() -> None:
             first_names[variable.op.name] = first_name(old.op.name)
         return variable
 
+    get_shards = _VariableStore._get_partitioned_variable
+
+    def get_or_rebuild_shards(store: Any, name: str, **options: Any) -> Any:
+        if options.get("reuse") is not True and cells.is_rerun(f"{name}/part_0"):
+            store._partitioned_vars.pop(name, None)
+        return get_shards(store, name, **options)
+
     def create_saver_with_first_names(saver: Any, var_list: Any = None, *args: Any, **kwargs: Any) -> None:
         if first_names and not isinstance(var_list, dict):
             var_list = {first_name(variable.op.name): variable for variable in var_list or v1.global_variables()}
         create_saver(saver, var_list, *args, **kwargs)
 
     _VariableStore._get_single_variable = get_or_rebuild
+    _VariableStore._get_partitioned_variable = get_or_rebuild_shards
     v1.train.Saver.__init__ = create_saver_with_first_names
