@@ -114,7 +114,7 @@ class Checkpoint:
         """In a notebook that was edited. A wrong `out=` or setting must not cost another run its place."""
         run = current.run
         is_only_code = not self.identity.changes_since(saved | {"code": []})
-        return run.script is None and (run.folder in current.trained_in or bool(run.cells and is_only_code))
+        return bool(current.notebook_shell()) and (run.folder in current.trained_in or is_only_code)
 
     def take_up(self, saved: dict[str, Any]) -> tuple[Any, ...]:
         # A notebook's graph may also hold leftovers of an optimizer that was built twice.
@@ -124,6 +124,8 @@ class Checkpoint:
         current.run.go_back_to(current.run.saved_tally)
         current.run.has_resumed = True
         say("weights.resumed", path=self.path)
+        if "files" not in saved and self.identity.files:
+            say("weights.files_unchecked")
         return saved["progress"]
 
     def start_of_cell(self) -> Start | None:
