@@ -1,22 +1,24 @@
 import json
-import socket
 import subprocess
 import sys
+import threading
 
 import helpers
+import nbformat
 import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tlbook import catalog, current
 from tlbook.messages import TlbookError
 
 
 @pytest.fixture
 def cluster(tf):
-    from tlbook.lessons import cluster
+    from tlbook.lessons.cluster import addresses
 
-    return cluster
+    return addresses
 
 
 def test_a_setting_as_people_type_it(cluster):
@@ -36,14 +38,126 @@ def test_a_setting_as_people_type_it(cluster):
     any_text_is_read_or_refused()
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads a Linux socket option")
-def test_a_local_cluster_listens_on_loopback_alone(tf, cluster):
-    [[address]] = cluster.local_addresses(1)
-    server = tf.train.Server({"ps": [address]})
-    [found] = [one for one in psutil.Process().net_connections() if f":{one.laddr.port}" in address and not one.raddr]
-    with socket.fromfd(found.fd, found.family, found.type) as listener:
-        assert listener.getsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, 16).rstrip(b"\0") == b"lo"
-    assert tf.Session(server.target).run(tf.constant(3)) == 3
+def listening(port):
+    own = psutil.Process().net_connections()
+    return [one.laddr.ip for one in own if one.status == psutil.CONN_LISTEN and one.laddr.port == port]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems cannot move an open port")
+def test_every_server_listens_on_its_own_address_alone(tf, cluster):
+    from tensorflow.python.training.server_lib import Server
+
+    for own, server in [
+        ("127.0.0.1", tf.train.Server.create_local_server()),
+        ("127.0.0.1", tf.distribute.Server({"ps": [":0"]})),
+        ("127.0.0.1", Server({"ps": ["LOCALHOST:0"]})),
+        ("127.0.0.2", tf.train.Server({"ps": ["127.0.0.2:0"]})),
+    ]:
+        port = int(server.target.rpartition(":")[2])
+        assert listening(port) == [own]
+        assert not cluster.answers(f"127.0.0.3:{port}")
+        assert tf.Session(f"grpc://{own}:{port}").run(tf.constant(3)) == 3
+
+
+def test_other_tasks_get_every_setting(tf):
+    from tlbook.cli.run import run
+    from tlbook.lessons.cluster.commands import options
+
+    chosen = current.Settings("sample", "cpu", seed=3, max_steps=4, minutes=0.5, trace=True, speed_ups=False)
+    parsed = run.make_context("run", ["listing", *options(chosen)]).params
+    settings = {name: value for name, value in vars(chosen).items() if name in parsed}
+    assert settings == {name: parsed[name] for name in settings}
+    assert all(value != getattr(current.Settings(), name) for name, value in settings.items())  # none is untried
+
+
+@pytest.fixture
+def workers(tf, cluster):
+    """The sessions of a chief and of another worker, with their parameter server in this process."""
+    from tlbook.lessons import cluster as tasks
+
+    hosts = dict(zip(tasks.JOBS, cluster.local_addresses(1, 2), strict=True))
+    servers = [tf.train.Server(hosts, job, index) for job, index in [("worker", 0), ("worker", 1), ("ps", 0)]]
+    with tf.device("/job:ps/task:0"):
+        weight = tf.get_variable("weight", initializer=0)
+        epochs = tasks.WorkerEpochs(1, 2, n_epoch=1)
+    sessions = [tasks.open_session(server, hosts) for server in servers[:2]]
+    for index, sess in enumerate(sessions):
+        tasks.prepare_variables(sess, is_chief=index == 0)
+    return *sessions, weight, epochs
+
+
+@pytest.mark.parametrize("kind", ["AbortedError", "UnavailableError"])
+def test_a_failed_request_is_tried_again_but_not_for_ever(tf, workers, monkeypatch, capsys, kind):
+    from tlbook.lessons.cluster import session
+
+    def fail(*args):
+        raise getattr(tf.errors, kind)(None, None, "The same RunGraph (Worker) request was received twice.")
+
+    chief, _, weight, _ = workers
+    step = weight.assign_add(1)
+    assert chief.run(step) == 1
+    chief.link.run = fail
+    assert chief.run(step) == 2
+    assert kind in capsys.readouterr().out
+    with pytest.raises(tf.errors.InvalidArgumentError):  # the script's own errors are not retried
+        chief.run(tf.placeholder(tf.int32) + 1)
+
+    monkeypatch.setattr(session, "PATIENCE_SECONDS", 1)
+    never = threading.Event()
+    for broken in (fail, lambda *args: never.wait()):
+        monkeypatch.setattr(tf.Session, "run", broken)
+        with pytest.raises(TlbookError, match="same --out"):
+            chief.run(step)
+    never.set()
+
+
+def test_no_worker_changes_the_weights_after_the_chiefs_wait(workers):
+    from tlbook.lessons.checkpoints import Checkpoint
+
+    chief, other, weight, epochs = workers
+    step = weight.assign_add(1)
+    next(epochs.remaining(other))
+    other.run(step)
+    current.run.limit_reached = True
+    epochs.wait_for_all(chief, weight, Checkpoint(chief))
+    with pytest.raises(SystemExit):
+        other.run(step)
+    assert chief.run([weight, weight * 5]) == [1, 5]
+
+
+def test_training_outlives_its_parameter_server(tmp_path):
+    code = catalog.find("ch09/parameter_server").path.read_text(encoding="utf-8")
+    crash = """    losses.append(loss)
+    if is_chief and len(losses) == 150:
+        sess.take_copy()
+        tasks.processes.children[0].process.kill()
+"""
+    script = helpers.write(tmp_path / "crash.py", code.replace("    losses.append(loss)\n", crash))
+    checks = "if is_chief: assert sess.rollbacks == 1 and step >= n_steps and np.mean(losses[150:155]) < 1.2\n"
+    script.write_text(script.read_text(encoding="utf-8") + checks, encoding="utf-8")
+    options = ["--data=sample", "--set=n_units=50", "--set=learning_rate=0.003", "--set=n_steps=800"]
+    assert "chief's copy" in helpers.succeeded(helpers.tlbook("run", script, *options, cwd=tmp_path))
+
+
+@pytest.mark.notebook
+@pytest.mark.parametrize("listing", ["ch09/parameter_server", "appendix/click_model_distributed"])
+def test_a_notebook_joins_and_builds_twice_and_all_workers_train_the_new_network(listing, tmp_path):
+    notebook = nbformat.read(catalog.find(listing).notebook, as_version=4)
+    cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    cells = [cell.replace("tlbook.setup(", "tlbook.setup(max_steps=60, ") for cell in cells]
+    at = next(index for index, cell in enumerate(cells) if "tasks.join" in cell)
+    join, network, session = cells[at : at + 3]
+    edited = network.replace("tf.nn.relu", "tf.nn.tanh")
+    is_shared = """
+        import time
+        while sess.run(global_step) < 5:
+            time.sleep(0.1)
+        assert sess.run(net.all_params[-1]).any()  # a bias, which began at zero
+        """
+    again = [join, join, network, session, edited, session, is_shared]
+    helpers.execute(helpers.notebook_of(*cells[:at], *again, *cells[at + 3 :]), tmp_path)
+    [log] = tmp_path.glob("runs/*/tasks/worker-1/log.txt")
+    assert "tanh" in log.read_text(encoding="utf-8")
 
 
 def test_tasks_started_by_hand_train_together_and_resume(cluster, tmp_path):

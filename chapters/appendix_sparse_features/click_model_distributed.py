@@ -99,10 +99,11 @@ for epoch in epochs.remaining(sess):
             checkpoint.save()
 
 # %% [markdown]
-# 主管等其他 worker 结束，再从所有服务器收齐各段，导出整张表。某个 worker 中途退出时，主管会说明情况，照常保存。
+# 主管等其他 worker 结束，让仍在训练的停下，再从所有服务器收齐各段，导出整张表。
+# 某个 worker 中途退出时，主管会说明情况，照常保存。
 #
-# The chief waits for the other workers, gathers the shards from all the servers, and dumps the whole. If a worker
-# has died, it says so, and saves all the same.
+# The chief waits for the other workers, stops any that still train, gathers the shards from all the servers, and dumps
+# the whole. If a worker has died, it says so, and saves all the same.
 
 # %%
 if is_chief:

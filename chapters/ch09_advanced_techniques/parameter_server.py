@@ -66,9 +66,10 @@ with tf.device(tf.train.replica_device_setter(worker_device=f"/job:worker/task:{
     train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost, global_step=global_step)
 
 # %% [markdown]
-# 只有主管初始化变量、读写检查点。
+# 只有主管初始化变量、读写检查点。连接出错时，这个会话会自己重试。
 #
-# Only the chief initialises the variables, and reads and writes the checkpoint.
+# Only the chief initialises the variables, and reads and writes the checkpoint. When the connection fails, this
+# session tries again by itself.
 
 # %%
 sess = tasks.open_session(server, hosts)
@@ -92,6 +93,7 @@ while step < n_steps:
 
 # %%
 if is_chief:
+    sess.keep_weights()  # another worker may still be in its last step
     checkpoint.save()
     test_loss, test_accuracy = mean_over(sess, [cost, acc], {x: X_test, y_: y_test})
     others_share = 1 - len(losses) / (sess.run(global_step) - first_step) if losses else None

@@ -38,6 +38,28 @@ def test_a_game_ends_at_its_time_limit_unless_it_is_unwrapped(gym):
         assert [env.step(0)[2] for _ in range(5)] == [False] * 4 + [ends]
 
 
+def test_assignments_reach_the_game(gym):
+    env = gym.make("CartPole-v0")
+    env._max_episode_steps = 3
+    env.reset()
+    assert [env.step(move)[2] for move in (0, 1, 0)] == [False, False, True]
+    for view in (env, env.env, env.unwrapped):
+        env.reset()
+        view.state = np.array([2.0, 0, 0, 0])
+        assert env.step(0)[0][0] == 2
+    env.unwrapped.seed(5)
+    first = env.reset()
+    env.seed(5)
+    assert (env.unwrapped.reset() == first).all()
+    step = env.step
+    env.step = lambda action: step(action)[1] * 10
+    assert env.step(0) == 10
+
+    lake = gym.make("FrozenLake-v0")
+    lake.unwrapped.isd = np.eye(16)[4]
+    assert lake.reset() == 4
+
+
 def test_the_exact_success_rate_is_that_of_playing(gym):
     from tlbook.lessons.frozen_lake import success_rate
 

@@ -16,7 +16,9 @@ from tlbook.messages import TlbookError
 RESTORERS = (
     "imports",
     "loops",
+    "batches",
     "arrays",
+    "integers",
     "seeds",
     "sessions",
     "servers",

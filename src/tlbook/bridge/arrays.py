@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from tlbook import current, storage
+from tlbook import storage
 from tlbook.bridge import loops
 from tlbook.bridge.namespace import Namespace
 from tlbook.storage.archive import object_array
@@ -92,6 +92,4 @@ vars(numpy).update(array=array, asarray=asarray, savez=savez, load=load, set_pri
 
 def install() -> None:
     setattr(builtins, HOOK, equals_empty_list)
-    loops.rewriters.append(CompareAsIn2018())
-    if shell := current.notebook_shell():
-        shell.ast_transformers.append(CompareAsIn2018())
+    loops.add_rewriter(CompareAsIn2018())

@@ -7,6 +7,7 @@ import re
 import sys
 
 from tlbook import current
+from tlbook.bridge import axes
 from tlbook.messages import say
 from tlbook.paths import atomic_path
 
@@ -17,7 +18,7 @@ def save_open_figures(close: bool = True) -> None:
         return
     plt, folder = sys.modules["matplotlib.pyplot"], current.run.folder
     for figure in map(plt.figure, plt.get_fignums()):
-        if figure.axes:
+        if figure.get_children() != [figure.patch]:  # more than its background
             label = re.sub(r"[^\w.-]+", "_", figure.get_label())
             unused = (path for number in itertools.count(1) if not (path := folder / f"figure_{number}.png").exists())
             file = folder / f"{label}.png" if label else next(unused)
@@ -30,6 +31,7 @@ def save_open_figures(close: bool = True) -> None:
 
 @functools.cache
 def install() -> None:
+    axes.install()
     if current.run.script:
         os.environ["MPLBACKEND"] = "module://tlbook.bridge.figure_backend"
         return

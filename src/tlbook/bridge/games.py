@@ -13,24 +13,33 @@ from tlbook import current
 from tlbook.bridge.namespace import Namespace
 
 RENAMED = {"FrozenLake-v0": "FrozenLake-v1", "FrozenLake8x8-v0": "FrozenLake8x8-v1"}  # the same rules
+ATTRIBUTES = {"isd": "initial_state_distrib", "steps_beyond_done": "steps_beyond_terminated"}  # then and now
 
 
 class Game:
     def __init__(self, env: Any) -> None:
-        self._env = env
+        vars(self).update(_env=env, _next_seed=[None])  # a list, which `unwrapped` shares
         self.seed()
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):  # `copy` asks before there is a game inside
+        if name.startswith("__") or "_env" not in vars(self):  # `copy` asks before there is a game inside
             raise AttributeError(name)
         sizes = {"nS": self._env.observation_space, "nA": self._env.action_space}
-        return int(sizes[name].n) if name in sizes else self._env.get_wrapper_attr(name)
+        return int(sizes[name].n) if name in sizes else self._env.get_wrapper_attr(ATTRIBUTES.get(name, name))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Reaches the game, or the wrapper that has the name, as the time limit has `_max_episode_steps`."""
+        if hasattr(Game, name):  # a script may replace `step` with its own, which calls this one
+            return super().__setattr__(name, value)
+        name = ATTRIBUTES.get(name, name)
+        if not self._env.set_wrapper_attr(name, value, force=False):
+            setattr(self._env.unwrapped, name, value)
 
     @functools.cached_property
     def unwrapped(self) -> "Game":
         """The game without its time limit."""
         game = copy.copy(self)
-        game._env = self._env.unwrapped
+        vars(game).update(_env=self._env.unwrapped)
         return game
 
     @property
@@ -38,13 +47,13 @@ class Game:
         return self.unwrapped
 
     def seed(self, seed: int | None = None) -> list[int | None]:
-        self.next_seed: int | None = np.random.randint(2**31 - 1) if seed is None else seed
-        self._env.action_space.seed(self.next_seed)
-        return [self.next_seed]
+        self._next_seed[0] = np.random.randint(2**31 - 1) if seed is None else seed
+        self._env.action_space.seed(self._next_seed[0])
+        return list(self._next_seed)
 
     def reset(self) -> Any:
-        observation, _ = self._env.reset(seed=self.next_seed)
-        self.next_seed = None
+        observation, _ = self._env.reset(seed=self._next_seed[0])
+        self._next_seed[0] = None
         return observation
 
     def step(self, action: Any) -> tuple[Any, float, bool, dict[str, Any]]:

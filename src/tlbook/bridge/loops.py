@@ -50,12 +50,14 @@ def yields(loop: ast.AST) -> bool:
     return any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(loop))
 
 
-class WatchLoops(ast.NodeTransformer):
+class Rewriter(ast.NodeTransformer):
     def visit_FunctionDef(self, function: ast.FunctionDef) -> ast.AST:
-        """Numba cannot compile a watched loop."""
+        """A function that Numba compiles is left as it is."""
         is_compiled = any("jit" in ast.unparse(decorator) for decorator in function.decorator_list)
         return function if is_compiled else self.generic_visit(function)
 
+
+class WatchLoops(Rewriter):
     def visit_For(self, loop: ast.For) -> ast.For:
         self.generic_visit(loop)
         if not yields(loop):
@@ -76,6 +78,12 @@ class WatchLoops(ast.NodeTransformer):
 
 
 rewriters: list[ast.NodeTransformer] = [WatchLoops()]
+
+
+def add_rewriter(rewriter: ast.NodeTransformer) -> None:
+    rewriters.append(rewriter)
+    if shell := current.notebook_shell():
+        shell.ast_transformers.append(rewriter)
 
 
 def watched(tree: ast.Module) -> ast.Module:

@@ -1,52 +1,80 @@
-"""Keeps a cluster whose tasks are all on this computer out of the network's reach.
+"""Keeps a `tf.train.Server` to its task's own address, which for a cluster on one computer is the loopback address.
 
 TensorFlow's server listens on every interface, whatever address it is given, and runs any graph for any caller.
 """
 
-import os
+import ipaddress
 import socket
 import sys
 from typing import Any
 
-import psutil
+from tensorflow.python.training import server_lib
 
-from tlbook.bridge.namespace import tensorflow1, v1
-from tlbook.messages import say
+from tlbook import current
+from tlbook.bridge import listeners
+from tlbook.bridge.namespace import v1
+from tlbook.messages import TlbookError, say
 
-THIS_COMPUTER = ("localhost", "127.0.0.1", "[::1]")
-MACOS_BOUND_IF = {socket.AF_INET: (socket.IPPROTO_IP, 25), socket.AF_INET6: (socket.IPPROTO_IPV6, 125)}
-
-
-class Server(v1.train.Server):
-    def __init__(
-        self,
-        server_or_cluster_def: Any,
-        job_name: str | None = None,
-        task_index: int | None = None,
-        protocol: str | None = None,
-        config: Any = None,
-        start: bool = True,
-    ) -> None:
-        super().__init__(server_or_cluster_def, job_name, task_index, protocol, config, start=False)
-        addresses = [address for job in self.server_def.cluster.job for address in job.tasks.values()]
-        if all(address.rpartition(":")[0] in THIS_COMPUTER for address in addresses):
-            keep_to_loopback(int(self.target.rpartition(":")[2]))
-        if start:
-            self.start()
+tensorflow_init = v1.train.Server.__init__
+# TensorFlow cannot stop a server, so a notebook's cell that runs again finds its port taken by its first run.
+in_notebook: dict[bytes, Any] = {}
 
 
-def keep_to_loopback(port: int) -> None:
-    if sys.platform == "win32":  # it has no such option; its firewall refuses callers unless the reader allows them
-        say("cluster.firewall")
-        return
-    for found in psutil.Process().net_connections("tcp"):
-        if found.status == psutil.CONN_LISTEN and found.laddr.port == port:
-            with socket.socket(fileno=os.dup(found.fd)) as listener:
-                if sys.platform == "darwin":
-                    listener.setsockopt(*MACOS_BOUND_IF[listener.family], socket.if_nametoindex("lo0"))
-                else:
-                    listener.setsockopt(socket.SOL_SOCKET, socket.SO_BINDTODEVICE, b"lo")
+def create(
+    server: Any,
+    server_or_cluster_def: Any,
+    job_name: str | None = None,
+    task_index: int | None = None,
+    protocol: str | None = None,
+    config: Any = None,
+    start: bool = True,
+) -> None:
+    definition = server_lib._make_server_def(server_or_cluster_def, job_name, task_index, protocol, config)
+    addresses = {(job.name, index): one for job in definition.cluster.job for index, one in job.tasks.items()}
+    host, port = split(addresses.get((definition.job_name, definition.task_index), ""))
+    key = definition.SerializeToString(deterministic=True)
+    if key in in_notebook:
+        vars(server).update(vars(in_notebook[key]))
+    else:
+        own = own_address(host)
+        if ipaddress.ip_address(own).is_loopback and not is_loopback(host):
+            say("cluster.name_is_loopback", host=host, address=own)
+        tensorflow_init(server, definition, start=False)
+        if sys.platform == "win32":  # it cannot move an open port; its firewall refuses callers unless allowed
+            say("cluster.firewall" if ipaddress.ip_address(own).is_loopback else "cluster.firewall_across", address=own)
+        else:
+            listeners.keep_to(own, int(split(server.target)[1]))
+        if current.notebook_shell() and port != "0":
+            in_notebook[key] = server
+    if start:
+        server.start()
+
+
+def split(address: str) -> tuple[str, str]:
+    host, _, port = address.rpartition(":")
+    return host.strip("[]") or "localhost", port
+
+
+def is_loopback(host: str) -> bool:
+    return host.lower() in ("localhost", "::1") or host.startswith("127.")
+
+
+def own_address(host: str) -> str:
+    """The IP address of this computer that `host` stands for. One on the network is preferred, and then IPv4."""
+    try:
+        found = socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
+    except socket.gaierror:
+        raise TlbookError("cluster.unknown_host", host=host) from None
+    for family, _, _, _, address in sorted(found, key=lambda one: (is_loopback(str(one[4][0])), one[0])):
+        try:
+            with socket.socket(family) as probe:
+                probe.bind(address)
+        except OSError:
+            continue
+        return str(address[0])
+    raise TlbookError("cluster.not_own_address", host=host)
 
 
 def install() -> None:
-    tensorflow1.train.Server = Server
+    # On the class itself, which `create_local_server`, `tf.distribute.Server` and estimators use too.
+    v1.train.Server.__init__ = create
