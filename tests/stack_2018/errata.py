@@ -46,6 +46,11 @@ def dropconnect():
     return net, lambda sess, net: sess.run(net.outputs, net.all_drop)
 
 
+def predictions():
+    net = tl.layers.InputLayer(tf.placeholder(tf.float32, [None, 3]))
+    return net, lambda sess, net: tl.utils.predict(sess, net, np.ones((300, 3)), net.outputs, net.outputs, 100).shape
+
+
 def crop_offsets():
     rows = np.arange(32)[:, None].repeat(32, axis=1)
     return np.bincount([tl.prepro.crop(rows, 24, 24, is_random=True)[0, 0] for _ in range(8000)], minlength=9)
@@ -95,3 +100,5 @@ attempt("analogy-reader", questions_kept)
 attempt("embedding-lookup", lambda: tl.nlp.build_words_dataset(["hello"] * 2 + ["a"], 2)[2][b"hello"])
 attempt("save-npz", lambda: run(word2vec))
 attempt("dropconnect", lambda: run(dropconnect))
+attempt("predict-batches", lambda: run(predictions))
+attempt("small-integers", lambda: 255 * np.uint8(7))

@@ -59,13 +59,16 @@ def is_loopback(host: str) -> bool:
     return host.lower() in ("localhost", "::1") or host.startswith("127.")
 
 
-def own_address(host: str) -> str:
-    """The IP address of this computer that `host` stands for. One on the network is preferred, and then IPv4."""
+def resolve(host: str) -> list[Any]:
     try:
-        found = socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
+        return socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
     except socket.gaierror:
         raise TlbookError("cluster.unknown_host", host=host) from None
-    for family, _, _, _, address in sorted(found, key=lambda one: (is_loopback(str(one[4][0])), one[0])):
+
+
+def own_address(host: str) -> str:
+    """The IP address of this computer that `host` stands for. One on the network is preferred, and then IPv4."""
+    for family, _, _, _, address in sorted(resolve(host), key=lambda one: (is_loopback(str(one[4][0])), one[0])):
         try:
             with socket.socket(family) as probe:
                 probe.bind(address)

@@ -38,8 +38,6 @@ def answers(address: str) -> bool:
     host, port = split(address)
     try:
         socket.create_connection((host, int(port)), timeout=5).close()
-    except socket.gaierror:
-        raise TlbookError("cluster.unknown_host", host=host) from None
     except OSError:
         return False
     return True

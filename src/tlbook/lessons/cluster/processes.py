@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NoReturn
 
+from tlbook.bridge import servers
 from tlbook.lessons.cluster import addresses
 from tlbook.lessons.cluster.addresses import JOBS
 from tlbook.lessons.cluster.commands import command
@@ -105,6 +106,7 @@ def serve() -> NoReturn:
 
 def wait_for(address: str) -> None:
     """Has no limit, since tasks that are started by hand come in any order."""
+    servers.resolve(servers.split(address)[0])  # a mistyped name would never answer
     say("cluster.waiting", address=address)
     while not addresses.answers(address):
         time.sleep(PAUSE_SECONDS)
