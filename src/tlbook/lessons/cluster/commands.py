@@ -4,8 +4,7 @@ import sys
 from pathlib import Path
 
 from tlbook import catalog, current, parameters, source
-
-NETWORK_MARK = "replica_device_setter("
+from tlbook.lessons.cluster.notebook import with_edited_network
 
 
 def command(cluster: str, task: str, folder: Path) -> list[str]:
@@ -16,7 +15,7 @@ def command(cluster: str, task: str, folder: Path) -> list[str]:
     given = [name for name in defaults if defaults[name] is not parameters.COMPUTED or name in run.parameters]
     values = {name: run.namespace.get(name, defaults[name]) for name in given}
     changed = {name: value for name, value in values.items() if value != defaults[name]}
-    path = script.path if run.script else with_notebooks_network(script, folder)
+    path = script.path if run.script else with_edited_network(script, folder.parent)
     return [
         *(sys.executable, "-m", "tlbook", "run", str(path), f"--out={folder}"),
         *(f"--set={name}={value!r}" for name, value in (changed | {"cluster": cluster, "task": task}).items()),
@@ -32,16 +31,3 @@ def options(settings: current.Settings) -> list[str]:
         *(f"--{name.replace('_', '-')}={value}" for name, value in valued.items() if value is not None),
         *(flag for flag, is_set in flags.items() if is_set),
     ]
-
-
-def with_notebooks_network(script: source.Source, folder: Path) -> Path:
-    """The listing, with the network's cell as the notebook last ran it. Or the workers would train two networks."""
-    shell = current.notebook_shell()
-    edited = [code for code in (shell.user_ns["In"] if shell else []) if NETWORK_MARK in code]
-    if not edited:
-        return script.path
-    cells = script.path.read_text(encoding="utf-8").split("\n# %%")
-    copy = folder.parent / script.path.name
-    code = "\n# %%".join(f"\n{edited[-1]}\n" if NETWORK_MARK in cell else cell for cell in cells)
-    copy.write_text(code, encoding="utf-8")
-    return copy

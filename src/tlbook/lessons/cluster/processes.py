@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from tlbook.bridge import servers
-from tlbook.lessons.cluster import addresses
+from tlbook.lessons.cluster import addresses, notebook
 from tlbook.lessons.cluster.addresses import JOBS
 from tlbook.lessons.cluster.commands import command
 from tlbook.messages import TlbookError, say
@@ -34,7 +34,10 @@ class Child:
         arguments = command(self.cluster, self.task, self.folder)
         environment = os.environ | {IS_CHILD: "1", "PYTHONUTF8": "1", "PYTHONUNBUFFERED": "1"}
         with (self.folder / "log.txt").open("ab") as log:
-            self.process = subprocess.Popen(arguments, env=environment, stdin=subprocess.PIPE, stdout=log, stderr=log)
+            # In a session of its own, so that interrupting a notebook's cell does not end the cluster.
+            self.process = subprocess.Popen(
+                arguments, env=environment, stdin=subprocess.PIPE, stdout=log, stderr=log, start_new_session=True
+            )
 
     def stop(self) -> None:
         if self.process:
@@ -59,6 +62,7 @@ def join(cluster: str | None, task: str, n_servers: int, n_workers: int) -> tupl
     tasks = [f"{job}:{index}" for job in JOBS for index in range(len(hosts[job]))]
     if task not in (tasks if cluster else ["worker:0"]):
         raise TlbookError("cluster.unknown_task", task=task, tasks=", ".join(tasks) if cluster else "worker:0")
+    notebook.watch_cells()
     stop()  # those of a notebook's earlier run
     children.clear()
     if not cluster:

@@ -12,7 +12,6 @@ from typing import Any
 from tlbook import current
 from tlbook.bridge.loops import StopTraining
 from tlbook.bridge.namespace import v1
-from tlbook.bridge.rerun import first_name
 from tlbook.bridge.weights import assign
 from tlbook.lessons.cluster import addresses, processes
 from tlbook.lessons.cluster.processes import PAUSE_SECONDS
@@ -152,10 +151,6 @@ class WorkerSession(v1.Session):
 def open_session(server: Any, hosts: dict[str, list[str]]) -> WorkerSession:
     if current.notebook_shell():
         processes.start()  # again, with the parameters and the network as they are now
-        for variable in v1.global_variables():
-            # A cell's second run makes `W_1`, and the servers have to take it for the other workers' `W`.
-            if (name := first_name(variable.op.name)) != variable.op.name:
-                variable.op._set_attr("shared_name", v1.AttrValue(s=name.encode()))
     for address in hosts["ps"] + (hosts["worker"] if processes.children else []):  # local workers begin together
         processes.wait_for(address)
     return WorkerSession(server.target, server.server_def.task_index, hosts["ps"])
