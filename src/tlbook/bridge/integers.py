@@ -29,7 +29,7 @@ def widening(kind: type, name: str) -> Callable[..., Any]:
 
     def operate(number: Any, other: Any, *modulus: Any) -> Any:
         if type(other) is int and is_readers(sys._getframe(1).f_code.co_filename):
-            return wide(np.int64(number), other, *modulus)
+            return wide(np.int64(int(number)), other, *modulus)
         return narrow(number, other, *modulus)
 
     return operate
