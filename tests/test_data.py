@@ -4,6 +4,7 @@ import dataclasses
 import hashlib
 import http.server
 import io
+import tarfile
 import threading
 import time
 import zipfile
@@ -128,6 +129,64 @@ def test_a_file_obtained_by_hand_is_known_by_its_content(text8, tmp_path):
     assert (refused.exit_code, f"{len(ZIP) - 1:,} bytes" in refused.output) == (2, True)
     (tmp_path / "下载 (1).zip").write_bytes(ZIP)
     assert "text8: verified" in command("add", "下载 (1).zip").output
+
+
+@pytest.fixture
+def treebank(tmp_path, monkeypatch):
+    """The sample's archive and its three texts, in the folder 资料, pass for the book's."""
+    real, folder = manifest.find("ptb"), tmp_path / "资料/ptb"
+    archive = real.sample_folder / "simple-examples.tgz"
+    with tarfile.open(archive) as tar:
+        contents = {member.name.rpartition("/")[2]: tar.extractfile(member).read() for member in tar if member.isfile()}
+    contents[archive.name] = archive.read_bytes()
+    folder.mkdir(parents=True)
+    files = []
+    for file in real.files:
+        content = contents[file.name]
+        (folder if file.inside else tmp_path).joinpath(file.name).write_bytes(content)
+        digest = f"md5:{hashlib.md5(content).hexdigest()}"
+        files.append(dataclasses.replace(file, mirrors=[], size=len(content), digest=digest))
+    monkeypatch.setitem(manifest.datasets(), "ptb", dataclasses.replace(real, files=files))
+    monkeypatch.delenv("TLBOOK_MIRROR", raising=False)
+    return folder
+
+
+@pytest.mark.parametrize("given", ["资料", "资料/ptb", "simple-examples.tgz"])
+def test_the_treebanks_texts_give_what_its_archive_gives(given, tl, treebank):
+    expected = tl.files.load_ptb_dataset()
+    (treebank / "README.md").write_text("not data")
+    valid = (treebank / "ptb.valid.txt").rename(treebank / "ptb.valid (1).txt")
+    valid.write_bytes(valid.read_bytes().replace(b"\n", b"\r\n"))
+    added = command("add", given)
+    assert (added.exit_code, added.output.splitlines()[-1]) == (0, "ptb: verified")
+    current.start(current.Settings(data="book"))
+    assert tl.files.load_ptb_dataset() == expected
+    assert current.run.datasets == {"ptb": "book"}
+
+
+def test_files_added_one_by_one_are_told_what_is_left(treebank):
+    said = [command("add", "ptb", treebank / f"ptb.{part}.txt").output for part in ("valid", "train", "test")]
+    assert [output.splitlines()[-1] for output in said] == [
+        "ptb: incomplete; it still needs ptb.train.txt, ptb.test.txt",
+        "ptb: incomplete; it still needs ptb.test.txt",
+        "ptb: verified",
+    ]
+
+
+def test_a_bad_file_in_a_folder_is_named_and_the_good_ones_are_kept(treebank, tmp_path):
+    (treebank / "ptb.test.txt").write_text("cut short")
+    refused = command("add", "资料")
+    assert (refused.exit_code, "ptb.test.txt was not added: it has 9 bytes" in refused.output) == (2, True)
+    assert store.lacking(manifest.find("ptb")) == ["ptb.test.txt"]
+    (tmp_path / "empty").mkdir()
+    assert "No file in empty" in command("add", "empty").output
+
+
+def test_a_folder_may_have_its_data_sets_name(treebank, text8, monkeypatch):
+    text8()
+    monkeypatch.chdir(treebank.parent)
+    (treebank.parent / "text8.zip").write_bytes(ZIP)
+    assert command("add", "ptb", "text8.zip").output.endswith("ptb: verified\ntext8: verified\n")
 
 
 @pytest.mark.parametrize("mirrors", [(["good"], []), ([], ["good"])])

@@ -82,14 +82,19 @@ def load_matt_mahoney_text8_dataset(path: str = "data") -> list[str]:
 
 def load_ptb_dataset(path: str = "data") -> tuple[list[int], list[int], list[int], int]:
     """Word ids for training, validation and test, and the size of the vocabulary. A line's end is a word."""
-    [archive] = datasets.files("ptb", folders_of_2018(path, "ptb"))
-    with tarfile.open(archive) as tar:
-        members = {Path(member.name).name: tar.extractfile(member) for member in tar if "/data/ptb." in member.name}
-        texts = {name: file.read().decode() for name, file in members.items() if file}
+    texts = {}
+    for file in datasets.files("ptb", folders_of_2018(path, "ptb")):
+        texts |= {file.name: file.read_text(encoding="utf-8")} if file.suffix == ".txt" else read_ptb_archive(file)
     parts = [texts[f"ptb.{part}.txt"].replace("\n", "<eos>").split() for part in ("train", "valid", "test")]
     ids = tl.nlp.build_vocab(parts[0])
     train, valid, test = ([ids[word] for word in words] for words in parts)
     return train, valid, test, len(ids)
+
+
+def read_ptb_archive(archive: Path) -> dict[str, str]:
+    with tarfile.open(archive) as tar:
+        members = {Path(member.name).name: tar.extractfile(member) for member in tar if "/data/ptb." in member.name}
+        return {name: file.read().decode() for name, file in members.items() if file}
 
 
 def load_celebA_dataset(path: str = "data") -> list[str]:

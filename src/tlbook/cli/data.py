@@ -21,6 +21,14 @@ def chosen(names: tuple[str, ...]) -> list[manifest.Dataset]:
     return [manifest.find(name) for name in names or manifest.datasets()]
 
 
+def status(dataset: manifest.Dataset) -> str:
+    state = store.state(dataset)
+    line = f"{dataset.name}: {text(f'data.{state}')}"
+    if state in ("incomplete", "damaged"):
+        return line + text("data.lacking", files=", ".join(store.lacking(dataset)))
+    return line
+
+
 @data.command("list")
 @language_option
 def list_datasets() -> None:
@@ -41,20 +49,37 @@ def fetch(names: tuple[str, ...]) -> None:
     for dataset in chosen(names):
         if names or not (dataset.page or dataset.is_large):
             store.fetch(dataset)
-        click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
+        click.echo(status(dataset))
 
 
 @data.command()
-@click.argument("files", nargs=-1, required=True, metavar="[NAME] FILE...")
+@click.argument("places", nargs=-1, required=True, metavar="[NAME] PATH...")
 @language_option
-def add(files: tuple[str, ...]) -> None:
-    """Check files that you obtained by hand, and keep a copy. NAME says which data set they have to belong to."""
-    names = files[:1] if files[1:] and files[0] in manifest.datasets() else ()
-    for file in map(Path, files[len(names) :]):
-        if not file.is_file():
-            raise TlbookError("run.no_such_file", path=file)
-        dataset = store.add(chosen(names), file)
-        click.echo(f"{file} -> {dataset.name}: {text(f'data.{store.state(dataset)}')}")
+def add(places: tuple[str, ...]) -> None:
+    """Check files that you obtained by hand, or those in a folder, and keep a copy. NAME says of which data set."""
+    names = places[:1] if places[1:] and is_name(places[0]) else ()
+    candidates, added, refusals = chosen(names), {}, []
+    for place in map(Path, places[len(names) :]):
+        files = [place] if place.is_file() else store.files_to_add(candidates, place)
+        if not files:
+            refusals.append(text("data.nothing_to_add" if place.is_dir() else "run.no_such_file", path=place))
+        for file in files:
+            try:
+                dataset = store.add(candidates, file)
+            except TlbookError as refusal:  # one bad file does not keep the good ones out
+                refusals.append(str(refusal))
+            else:
+                added[dataset.name] = dataset
+                click.echo(text("data.added", path=file, name=dataset.name))
+    for dataset in added.values():
+        click.echo(status(dataset))
+    if refusals:
+        raise TlbookError("data.refusals", refusals="\n".join(dict.fromkeys(refusals)))
+
+
+def is_name(word: str) -> bool:
+    """In `add mnist ptb`, the first word may be a folder of data as well."""
+    return word in manifest.datasets() and not store.files_to_add(chosen((word,)), Path(word))
 
 
 @data.command()
@@ -64,7 +89,7 @@ def verify(names: tuple[str, ...]) -> None:
     """Check the files that are here. Exits 1 if one is damaged."""
     any_damage = False
     for dataset in chosen(names):
-        click.echo(f"{dataset.name}: {text(f'data.{store.state(dataset)}')}")
+        click.echo(status(dataset))
         for path, cause in store.damage(dataset).items():
             click.echo("  " + text("data.damaged_file", path=path, cause=cause, name=dataset.name))
             any_damage = True

@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import importlib.resources
+import io
 import re
 import tomllib
 from dataclasses import dataclass, field
@@ -22,13 +23,17 @@ class DataFile:
     least_size: int = 0  # with `begins`, the check of a file that has no published digest
     begins: str = ""
     instead_of: str = ""  # another form of the file of that name
+    inside: str = ""  # an archive; together, the files that name it will do in its place
 
     def fault(self, path: Path) -> str | None:
         """Why `path` is not this file, or None if it is."""
-        size = path.stat().st_size
+        size, content = path.stat().st_size, None
+        if self.name.endswith(".txt") and self.size and self.size < size <= 2 * self.size:
+            content = path.read_bytes().replace(b"\r\n", b"\n")  # git on Windows changes the line ends
+            size = len(content)
         if size < self.least_size or self.size not in (None, size):
             return text("data.wrong_size", size=size, expected=self.size or self.least_size)
-        with path.open("rb") as file:
+        with io.BytesIO(content) if content else path.open("rb") as file:
             if not self.digest:
                 return None if re.match(self.begins.encode(), file.read(4096)) else text("data.wrong_format")
             algorithm, expected = self.digest.split(":")
@@ -56,8 +61,12 @@ class Dataset:
 
     def parts(self) -> list[list[DataFile]]:
         """For each file that the set needs, the forms that will do, best first."""
-        needed = [file for file in self.files if not file.instead_of]
-        return [[file, *(other for other in self.files if other.instead_of == file.name)] for file in needed]
+        parts = []
+        for file in self.files:
+            if not (file.instead_of or file.inside):
+                forms = [file, *(other for other in self.files if other.instead_of == file.name)]
+                parts += [[*forms, member] for member in self.files if member.inside == file.name] or [forms]
+        return parts
 
 
 @functools.cache

@@ -37,8 +37,17 @@ def damage(dataset: Dataset) -> dict[Path, str]:
 def state(dataset: Dataset) -> str:
     copies = [whole_copy(dataset, forms) for forms in dataset.parts()]
     if not copies or not all(copies):
-        return "damaged" if damage(dataset) else "missing"
+        return "damaged" if damage(dataset) else "incomplete" if any(copies) else "missing"
     return "verified" if all(file.digest for copy in copies for file in copy.values()) else "unverified"
+
+
+def lacking(dataset: Dataset) -> list[str]:
+    """The names of the files that would complete it."""
+    return [
+        next((file for file in forms if file.inside), forms[0]).name
+        for forms in dataset.parts()
+        if not whole_copy(dataset, forms)
+    ]
 
 
 def fetch(dataset: Dataset, also_in: Iterable[Path] = ()) -> dict[Path, DataFile]:
@@ -77,6 +86,17 @@ def add(candidates: list[Dataset], given: Path) -> Dataset:
                 return dataset
     cause = causes.get(given.name) or text("data.none_of_them", files=", ".join(causes))
     raise TlbookError("data.not_that_file", path=given, cause=cause)
+
+
+def files_to_add(candidates: list[Dataset], folder: Path) -> list[Path]:
+    """Those in a folder and its subfolders that have a wanted file's name, or its content under another name."""
+    wanted = [file for dataset in candidates for file in dataset.files]
+
+    def is_meant(path: Path, file: DataFile) -> bool:
+        is_worth_reading = file.digest and (file.size or path.suffix == Path(file.name).suffix)
+        return path.name == file.name or bool(is_worth_reading and not file.fault(path))
+
+    return [path for path in paths.visible_files(folder) if any(is_meant(path, file) for file in wanted)]
 
 
 def unpacked(archive: Path) -> Path:
