@@ -7,6 +7,7 @@ import zipfile
 import helpers
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 
 from tlbook import current
@@ -98,3 +99,27 @@ def test_the_distance_sees_sameness_and_collapse(tf):
     assert thumbnail_distance(real[::-1], real) == pytest.approx(0, abs=1e-9)
     assert thumbnail_distance(real.mean(axis=0)[None].repeat(9, axis=0), real) == pytest.approx(1)
     assert thumbnail_distance(real[:1].repeat(9, axis=0), real) > 1.5
+
+
+RAMP = np.tile(np.arange(256.0), (4, 1))
+
+
+@pytest.mark.parametrize(
+    ("white", "black", "kind"),
+    [(255, 0, "i4"), (4095, 0, "u2"), (1023, 0, ">u2"), (2**31 - 1, 0, "i4"), (2**32 - 1, 0, "u4"), (3000, -1000, "i2")]
+    + [(1, 0, "f4"), (255, 0, "f4"), (1, -1, "f4"), (1.02, 0, "f4"), (0.003, 0, "f4"), (310, 290, "f4")],
+)
+def test_a_deep_grey_keeps_its_contrast(white, black, kind, tl):
+    import scipy.misc
+
+    tifffile.imwrite("deep.tif", (black + RAMP / 255 * (white - black)).astype(kind))
+    assert np.abs(np.asarray(read_picture("deep.tif"))[..., 0] - RAMP).max() <= 1
+    assert np.abs(scipy.misc.imread("deep.tif", mode="L") - RAMP).max() <= 1
+
+
+def test_a_deep_grey_keeps_its_brightness_and_survives_missing_values():
+    values = RAMP[:, 60:180]
+    Image.fromarray((values * 257).astype(np.uint16)[:, :2]).save("dark.png")
+    assert (np.asarray(read_picture("dark.png"))[..., 0] == values[:, :2]).all()
+    Image.fromarray(np.float32(np.where(values == 61, np.nan, values / 255))).save("holes.tif")
+    assert (np.asarray(read_picture("holes.tif"))[..., 0] == np.where(values == 61, 0, values)).all()

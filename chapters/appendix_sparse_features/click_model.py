@@ -86,10 +86,11 @@ for epoch in checkpoint.epochs(n_epoch):
     print(f"Epoch {epoch}: log loss {total / max(n_steps, 1):.4f}")
 
 # %% [markdown]
-# 每十行留出一行用来评分。AUC 是被点击的行排在未被点击的行前面的概率。然后导出出现过的每一行，连同它的字段和计数。
+# 按内容留出十分之一的行用来评分。AUC 是被点击的行排在未被点击的行前面的概率。
+# 然后导出出现过的每一行，连同它的字段和计数。
 #
-# Every tenth row was held out, to score. The AUC is the chance that a clicked row ranks above an unclicked one.
-# Then every row of the tables that was seen is dumped, with its field and its counts.
+# A tenth of the rows, chosen by their content, was held out to score. The AUC is the chance that a clicked row ranks
+# above an unclicked one. Then every row of the tables that was seen is dumped, with its field and its counts.
 
 # %%
 scores, best, counts = clicks.score(lambda batch: sess.run(logits, inputs.feed(batch)))

@@ -18,6 +18,7 @@ import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
+from tlbook.datasets.sentences import cut_sentence, name_unknown
 from tlbook.lessons import word_vectors
 
 # %% tags=["parameters"]
@@ -49,9 +50,8 @@ tl.files.assign_params(sess, [table], emb_net)
 
 # %%
 for text in ["hello", sentence]:
-    ids = tl.nlp.words_to_word_ids(
-        text.lower().split(), dictionary, unk_key=reverse_dictionary[0]
-    )  # erratum embedding-lookup
+    words = cut_sentence(text, dictionary)
+    ids = tl.nlp.words_to_word_ids(words, dictionary, unk_key=reverse_dictionary[0])  # erratum embedding-lookup
     looked_up = sess.run(emb_net.outputs, feed_dict={x: ids})
     print(text, "->", ids, "->", tl.nlp.word_ids_to_words(ids, reverse_dictionary), looked_up.shape)
 
@@ -63,6 +63,7 @@ for text in ["hello", sentence]:
 # Check the new layer: its vectors should equal the saved ones, and numbers should still have numbers for neighbours.
 
 # %% tags=["addition"]
+name_unknown(words, dictionary)
 vectors = sess.run(emb_net.outputs, feed_dict={x: np.arange(vocabulary_size)})
 largest_difference = np.abs(vectors - table).max()
 number_neighbours = word_vectors.number_neighbours(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), dictionary)

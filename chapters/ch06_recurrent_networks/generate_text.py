@@ -16,7 +16,8 @@ import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.datasets.corpus import read_tokens, split_tokens
+from tlbook.datasets.corpus import read_tokens
+from tlbook.datasets.sentences import cut_sentence, name_unknown
 from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.lessons.pictures import show_curves
 
@@ -126,7 +127,8 @@ def run_epoch(ids: list[int], updates: list[tf.Operation], epoch_rate: float = 0
 
 # %%
 def write(top_k: int) -> str:
-    ids = [vocab.word_to_id(word) for word in split_tokens(prompt)] or data[:1]  # erratum prompt-cleaning
+    typed = cut_sentence(prompt, vocab.vocab, with_marks=True)  # erratum prompt-cleaning
+    ids = [vocab.word_to_id(word) for word in typed] or data[:1]
     state = tl.layers.initialize_rnn_state(writer_lstm.initial_state)
     for position in range(len(ids) + n_words - 1):
         feed_dict = {one_word: [[ids[position]]], writer_lstm.initial_state: state}
@@ -162,6 +164,7 @@ tl.files.save_npz(net.all_params, name="model_generate_text.npz", sess=sess)
 # only if it is below that.
 
 # %% tags=["addition"]
+name_unknown(cut_sentence(prompt, vocab.vocab, with_marks=True), vocab.vocab)
 valid_perplexity = run_epoch(valid_data, [])
 counts = np.bincount(train_data, minlength=vocab_size) + 1
 frequency_perplexity = np.exp(-np.log(counts[valid_data] / counts.sum()).mean())

@@ -20,8 +20,9 @@ import tensorflow as tf
 import tensorlayer as tl
 from tensorlayer.layers import BatchNormLayer, Conv2d, DenseLayer, InputLayer, Layer
 
-from tlbook.datasets.captions import Example, find_examples, words_of
+from tlbook.datasets.captions import Example, find_examples, typed_words
 from tlbook.datasets.pictures import read_square
+from tlbook.datasets.sentences import name_unknown
 from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.lessons.evaluation import share_nearer
 from tlbook.lessons.limits import require_multiple
@@ -270,7 +271,6 @@ for epoch in checkpoint.epochs(n_epoch) if train else []:
 # %% tags=["addition"]
 drawn = np.concatenate([as_bytes(draw(one.captions[0], count=1)) for one in held_out])
 steering = share_nearer(drawn, np.array([thumbnail(one.picture) for one in held_out]))
-shown = [words_of(sentence)] if sentence else [one.captions[0] for one in held_out[:5]]
-if unknown := [word for words in shown for word in words if word not in vocab.vocab]:
-    print("Not in any training caption, and so without meaning here:", ", ".join(unknown))
+shown = [typed_words(sentence, vocab.vocab)] if sentence else [one.captions[0] for one in held_out[:5]]
+name_unknown([word for words in shown for word in words], vocab.vocab)
 show_rows("drawings", {" ".join(words): as_bytes(draw(words)) for words in shown})

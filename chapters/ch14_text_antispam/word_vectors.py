@@ -29,6 +29,9 @@ from tlbook.lessons.progress import Progress
 # %% tags=["parameters"]
 corpus = None  # your own: a table of labels and messages, or a folder with a file for each of two classes
 encoding = "utf-8"
+label_column = None  # of that table: a name, or a number from 0; None: as its header or its content shows
+text_column = None  # likewise; a list joins several
+sheet = None  # of an .xlsx that has several
 min_count = 3
 embedding_size = 200
 batch_size = 500
@@ -46,8 +49,9 @@ n_epoch = 50
 # it, and the service uses the same function.
 
 # %%
-prepared = messages.prepare(corpus, encoding)  # erratum spam-leak
-words = [word for message in prepared.training for word in message.words]  # erratum spam-split
+table = {"label_column": label_column, "text_column": text_column, "sheet": sheet}
+prepared = messages.prepare(corpus, encoding, **table)  # erratum spam-leak
+words = messages.Words(prepared.training)  # erratum spam-split
 vocabulary_size = 1 + sum(count >= min_count for count in Counter(words).values())
 data, _, dictionary, _ = tl.nlp.build_words_dataset(words, vocabulary_size, unk_key="UNK")
 print(f"{len(prepared.training)} messages to train on and {len(prepared.test)} to test; {vocabulary_size} words")

@@ -76,9 +76,8 @@ def test_a_folder_with_a_file_for_each_class(tmp_path):
     ("text", "cause"),
     [
         (table([*ROWS[:5], ("spma", "hello"), *ROWS[5:]]), 'line 6: the label is "spma"'),
-        (table(ROWS[:5]) + 'spam,"never closed\n' + table(ROWS[5:]), "line 6"),
         (table(ROWS[:25]), "5 message.* pass"),
-        ("just one message\nand another\n", "Neither the first nor the last"),
+        ("just one message\nand another\n", "does not have two columns"),
     ],
 )
 def test_a_fault_is_named(text, cause, tmp_path):

@@ -174,3 +174,32 @@ def test_any_multislot_line_is_refused_with_its_place_or_reads_back(tmp_path, wo
     else:
         count = len(batch["v"].ids)
         assert [count, *batch["v"].ids, count, *batch["v"].values] == list(map(float, words))
+
+
+LIBSVM = {"separator": " ", "click_column": 0, "views_column": None, "items_column": 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1 3:0.5\n0 4:1 5:2\n", "+1 3:0.5 \n-1 4:1 5:2 \n", "# made by sklearn\n 1 qid:7\t3:0.5 # a:b\n0  4:1  5:2"],
+)
+@pytest.mark.parametrize("views_column", [None, 0])
+def test_libsvms_form_has_one_view_a_row(text, views_column, tmp_path):
+    rows = read(tmp_path, text, **LIBSVM | {"views_column": views_column})
+    assert [row[:3] for row in rows] == [(1, 1, [(3, 0.5)]), (1, 0, [(4, 1), (5, 2)])]
+
+
+def test_libsvms_form_is_recognised_and_takes_two_labels(tmp_path):
+    with pytest.raises(TlbookError, match="libsvm's form.*'views_column': None"):
+        read(tmp_path, "1 3:0.5")
+    with pytest.raises(TlbookError, match="-1 and of 0"):
+        read(tmp_path, "1 3:1\n0 3:1\n-1 3:1", **LIBSVM)
+
+
+@pytest.mark.parametrize("total", ["Total\t6\t2", "合计:\t6\t2" + "\t" * 18, '"Grand total"\t"6"', "\tSUM\t2"])
+def test_a_total_is_left_out_aloud(total, tmp_path, capsys):
+    assert read(tmp_path, f"{GOOD}\n{GOOD}\n{total}\n") == [GOOD_ROW] * 2
+    assert "line 3 is a total" in capsys.readouterr().out
+    assert read(tmp_path, GOOD.replace("查询", "total")) == [GOOD_ROW]
+    with pytest.raises(TlbookError, match="not a label"):
+        read(tmp_path, line("1:1", click="2").replace("查询", "total"))

@@ -9,11 +9,14 @@ import tensorlayer as tl
 from PIL import Image
 from scipy import ndimage
 
+from tlbook.datasets.pictures import in_eight_bits, is_unsigned_tiff
+
 
 def as_picture(array: Any) -> Image.Image:
     """As SciPy did, this stretches anything but uint8 so that its darkest value is 0 and its brightest 255."""
     array = np.asarray(array)
     if array.dtype != np.uint8:
+        array = array.astype(float) if array.dtype.kind == "i" else array  # its span may not fit its own type
         span = float(array.max()) - float(array.min()) or 1
         array = ((array - array.min()) * (255 / span) + 0.5).astype(np.uint8)
     return Image.fromarray(array)
@@ -22,7 +25,8 @@ def as_picture(array: Any) -> Image.Image:
 def imread(name: Any, flatten: bool = False, mode: str | None = None) -> np.ndarray:
     with Image.open(name) as picture:
         usual = {"P": "RGBA" if "transparency" in picture.info else "RGB", "1": "L"}.get(picture.mode, picture.mode)
-        converted = picture.convert(mode or usual)
+        source = in_eight_bits(picture, is_unsigned_tiff(picture)) if mode in ("L", "RGB", "RGBA") else picture
+        converted = source.convert(mode or usual)
     return np.array(converted.convert("F") if flatten else converted)
 
 

@@ -82,7 +82,7 @@ def load_matt_mahoney_text8_dataset(path: str = "data") -> list[str]:
 
 def load_ptb_dataset(path: str = "data") -> tuple[list[int], list[int], list[int], int]:
     """Word ids for training, validation and test, and the size of the vocabulary. A line's end is a word."""
-    texts = {}
+    texts: dict[str, str] = {}
     for file in datasets.files("ptb", folders_of_2018(path, "ptb")):
         texts |= {file.name: file.read_text(encoding="utf-8")} if file.suffix == ".txt" else read_ptb_archive(file)
     parts = [texts[f"ptb.{part}.txt"].replace("\n", "<eos>").split() for part in ("train", "valid", "test")]

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ log = tl._logging.info
 
 
 def build_words_dataset(
-    words: Sequence[Any], vocabulary_size: int = 50000, printable: bool = True, unk_key: Any = "UNK"
+    words: Collection[Any], vocabulary_size: int = 50000, printable: bool = True, unk_key: Any = "UNK"
 ) -> tuple[list[int], list[Any], dict[Any, int], dict[int, Any]]:
     """TensorLayer refuses a text with too few words. Here the spare ids get names, so that a script runs on."""
     counts = Counter(words)

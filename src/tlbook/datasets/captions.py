@@ -1,6 +1,7 @@
 """Pictures with captions: for each picture, a text file of the same name with a caption on each line."""
 
 from collections import defaultdict
+from collections.abc import Container
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from tlbook import current, datasets
 from tlbook.datasets import clothes, store
 from tlbook.datasets.corpus import decoded, split_tokens
 from tlbook.datasets.pictures import find_pictures
+from tlbook.datasets.sentences import cut_sentence
 from tlbook.messages import TlbookError, say
 
 LEAST = 10
@@ -24,21 +26,28 @@ def words_of(caption: str) -> list[str]:
     return [token for token in split_tokens(caption) if token[0].isalnum()][:LONGEST]
 
 
+def typed_words(sentence: str, vocabulary: Container[str]) -> list[str]:
+    """Those of a sentence to draw for, cut as the captions were."""
+    return [word for word in cut_sentence(sentence, vocabulary) if word[0].isalnum()][:LONGEST]
+
+
 def find_examples(pictures: str | None, captions: str | None, encoding: str = "utf-8") -> list[Example]:
     """By the pictures' names. With no `pictures`, they are Oxford's flowers or the sample."""
     if pictures:
         files, root = (
             find_pictures(pictures, also_expected={".txt"}),
-            current.run.launch_folder / (captions or pictures),
+            current.run.launch_folder / str(captions or pictures),
         )
     elif current.run.settings.data == "sample":
         datasets.files("flowers")
         files, root = clothes.as_captioned_files(Path("clothes")), Path("clothes")
     elif captions:
         files = sorted(store.unpacked(datasets.files("flowers")[0]).rglob("*.jpg"))
-        root = current.run.launch_folder / captions
+        root = current.run.launch_folder / str(captions)
     else:
         raise TlbookError("pictures.needs_captions")
+    if captions and root.is_absolute():  # the sample's are in the run's folder
+        current.run.datasets[str(root)] = "own"
     texts = defaultdict(list)
     for path in sorted(root.rglob("*")):
         if path.suffix.lower() == ".txt":

@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 import functools
+import gzip
 import io
 import itertools
 import logging
@@ -11,6 +12,7 @@ import re
 import sys
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
@@ -34,10 +36,24 @@ def own_text(name: str | Path, encoding: str, is_streamed: bool = False) -> Iter
     path = current.run.launch_folder / str(name)
     if not path.is_file():
         raise TlbookError("data.no_corpus", path=name)
-    if path.stat().st_size > LIMIT_BYTES and not is_streamed:
-        raise TlbookError("data.corpus_too_large", path=name, size=path.stat().st_size, limit=LIMIT_BYTES)
     with decoded(path, encoding) as file:
+        if not is_streamed:
+            require_size(name, file.buffer.seek(LIMIT_BYTES + 1) if is_gzipped(path) else path.stat().st_size)
+            file.seek(0)
         yield file
+    record_own(path)
+
+
+def require_size(name: str | Path, size: int) -> None:
+    if size > LIMIT_BYTES:
+        raise TlbookError("data.corpus_too_large", path=name, size=size, limit=LIMIT_BYTES)
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def record_own(path: Path) -> None:
     say("data.using_own", path=path)
     current.run.datasets[str(path)] = "own"
 
@@ -48,11 +64,14 @@ def decoded(path: Path, encoding: str, advice: str = "data.wrong_encoding") -> I
         codec = codecs.lookup(encoding).name
     except LookupError:
         raise TlbookError("data.unknown_encoding", encoding=encoding) from None
+    opener: Any = gzip.open if is_gzipped(path) else open
     try:
-        with path.open(encoding="utf-8-sig" if codec == "utf-8" else codec) as file:
+        with opener(path, "rt", encoding="utf-8-sig" if codec == "utf-8" else codec) as file:
             yield file
     except UnicodeError:
         raise TlbookError(advice, path=path, encoding=encoding) from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise TlbookError("data.bad_gzip", path=path, cause=error) from None
 
 
 def read_corpus(corpus: str | Path, encoding: str = "utf-8") -> list[str]:
@@ -84,7 +103,7 @@ def read_tokens(corpus: str | Path | None, encoding: str = "utf-8", least: int =
     """The words and marks of the reader's file or, for None, of chapter 6's speeches."""
     opened = own_text(corpus, encoding) if corpus else datasets.files("speeches")[0].open(encoding="utf-8")
     with opened as file:
-        tokens = [token for piece in pieces(file) for token in split_tokens(piece)]
+        tokens = [sys.intern(token) for piece in pieces(file) for token in split_tokens(piece)]
     if len(tokens) < least:
         raise TlbookError("data.text_too_short", path=corpus or "speeches", count=len(tokens), least=least)
     return tokens
@@ -116,7 +135,7 @@ def plain(text: str) -> str:
 
 
 def segmented(words: list[str]) -> list[str]:
-    return [sys.intern(part) for word in words for part in (jieba().cut(word) if HAN.search(word) else [word])]
+    return [part for word in words for part in (jieba().cut(word) if HAN.search(word) else [word])]
 
 
 @functools.cache

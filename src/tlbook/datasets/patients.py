@@ -35,7 +35,7 @@ def find_patients(folder: str | None) -> list[Patient]:
     if folder is None:
         patients = patients_in(datasets.files("brats")[0])
         return [Patient(one.name, one.images * 4, one.mask) for one in patients]  # as many channels as BraTS has
-    path = current.run.launch_folder / folder
+    path = current.run.launch_folder / str(folder)
     patients = patients_in(path)
     say("scans.using_own", count=len(patients), path=path)
     current.run.datasets[str(path)] = "own"

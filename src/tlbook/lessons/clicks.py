@@ -1,5 +1,6 @@
 """What the appendix's two listings share: opening the log, splitting it, and scoring a model on it."""
 
+import functools
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from scipy.special import logit
 from tlbook import current, slots
 from tlbook.datasets import clicks
 from tlbook.messages import TlbookError, say
+from tlbook.slots.hold_out import held_out_rows
 
 LABEL = "click"
 GENERATED_ROWS = 150_000
@@ -28,7 +30,7 @@ class Clicks:
         self.features = [kind(str(name), size) for kind, name, size in zip(kinds, names, sizes, strict=True)]
         self.fields = [*self.features, slots.integer_value(LABEL, 2)]
         self.true_chances = None
-        path = Path("generated_log.tsv").absolute() if log is None else current.run.launch_folder / log
+        path = Path("generated_log.tsv").absolute() if log is None else current.run.launch_folder / str(log)
         if log is None:
             self.true_chances = clicks.write_log(path, GENERATED_ROWS)
         self.log = slots.ClickLog(path, self.fields, **settings)
@@ -39,28 +41,35 @@ class Clicks:
     def identity(self) -> list[tuple[str, int]]:
         return [(path.name, path.stat().st_size) for path in self.log.files]
 
+    @functools.cached_property
+    def is_held_out(self) -> np.ndarray:
+        """For each row. Finding out takes a pass over the log."""
+        return held_out_rows(self.log, LABEL, HELD_OUT_EVERY)
+
     def numbered(self) -> Iterator[tuple[slots.Batch, np.ndarray]]:
-        first = 0
+        first, n_rows = 0, len(self.is_held_out)
         for block in self.log:
-            yield block, np.arange(first, first + len(block))
+            yield block, np.arange(first, min(first + len(block), n_rows))  # rows that were logged since are not used
             first += len(block)
 
     def training_batches(self, batch_size: int, worker: int = 0, n_workers: int = 1) -> Iterator[slots.Batch]:
-        """One pass over a worker's share. Every tenth row is held out."""
+        """One pass over a worker's share. One row in ten is held out."""
         for block, numbers in self.numbered():
-            is_own = (numbers % HELD_OUT_EVERY > 0) & (numbers // HELD_OUT_EVERY % n_workers == worker)
+            is_own = ~self.is_held_out[numbers] & (numbers // HELD_OUT_EVERY % n_workers == worker)
             yield from block.take(np.flatnonzero(is_own)).minibatches(batch_size)
 
     def score(self, logits_for: Callable[[slots.Batch], np.ndarray]) -> tuple["Scores", "Scores | None", slots.Counts]:
         """One pass: the held-out rows' scores, the best possible ones if they are known, and the other rows' counts."""
         scores, best, counts = Scores(), Scores(), slots.Counts(self.features, LABEL)
         for block, numbers in self.numbered():
-            is_held_out = numbers % HELD_OUT_EVERY == 0
+            is_held_out = self.is_held_out[numbers]
             counts.add(block.take(np.flatnonzero(~is_held_out)))
             held_out = block.take(np.flatnonzero(is_held_out))
             scores.add(logits_for(held_out), held_out[LABEL])
             if self.true_chances is not None:
                 best.add(logit(self.true_chances[numbers[is_held_out]]), held_out[LABEL])
+        if not scores.counts.sum(axis=1).all():
+            say("slots.no_auc")
         return scores, None if self.true_chances is None else best, counts
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-from tlbook.messages import TlbookError, text
+from tlbook.messages import TlbookError, say, text
 from tlbook.slots.batches import Batch, Ragged, offsets_of
 from tlbook.slots.cells import Cells
 from tlbook.slots.fields import Field, distinct, first_slots
@@ -26,6 +26,10 @@ ITEMS = {
 }
 BLOCKS_AHEAD = 4
 MOST_VIEWS = 10**12
+LIBSVM = re.compile(rb"[-+]?[01](\.0*)? +(qid:\d+ +)?\d+:")
+TOTAL_NAMES = "(grand |sub)?totals?|sum|合计|总计|小计|汇总"
+# A total has no slot:value. Chinese Windows saves its name as GBK.
+TOTAL = re.compile(rb"(?i)[\s,;\"]*(%s|%s)(?![a-z]):?[^:]*" % (TOTAL_NAMES.encode(), TOTAL_NAMES.encode("gbk")))
 
 
 class ClickLog(LineReader):
@@ -33,6 +37,7 @@ class ClickLog(LineReader):
 
     `fields` are one integer value, which is the click, and ragged fields. Each of those takes `size` slots from its
     place in `starts`; left out, they follow each other from slot 0. A slot's id is counted from its field's start.
+    With `views_column=None`, as for libsvm's form, each row is one view, and a click of -1 stands for 0.
     """
 
     def __init__(
@@ -40,7 +45,7 @@ class ClickLog(LineReader):
         path: str | Path,
         fields: Iterable[Field],
         starts: Mapping[str, int] | None = None,
-        views_column: int = 1,
+        views_column: int | None = 1,
         click_column: int = 2,
         items_column: int = 15,
         least_columns: int = 0,
@@ -61,14 +66,28 @@ class ClickLog(LineReader):
         bounds = [bound for pair in sorted(self.ranges.values()) for bound in pair]
         if not len(ragged) == len(self.ranges) == len(starts) or bounds != sorted(bounds):
             raise TlbookError("slots.log_starts", starts=dict(starts), names=[field.name for field in ragged])
-        if not 0 <= min(views_column, click_column) <= max(views_column, click_column) < items_column:
+        if views_column == click_column:  # the clicks are not the views, so there is no column of views
+            views_column = None
+        if not all(0 <= column < items_column for column in (views_column or 0, click_column)):
             raise TlbookError("slots.log_columns")
         if len(separator.encode()) != 1 or separator in "\n\r:.-+" or separator.isalnum():
             raise TlbookError("slots.log_separator", separator=repr(separator))
         self.views_column, self.click_column, self.items_column = views_column, click_column, items_column
         self.least_columns, self.separator = least_columns, separator
+        self.is_libsvm = (separator, items_column) == (" ", 1)
+        self.totals: set[tuple[Path, int]] = set()  # the lines that were left out as such
 
     def batches(self, blocks: Iterator[Block]) -> Iterator[Batch]:
+        spellings: set[int] = set()  # of a row that was not clicked
+        for batch in self.parsed_blocks(blocks):
+            clicks = batch[self.label.name]
+            spellings |= {spelling for spelling in (-1, 0) if spelling in clicks}
+            if len(spellings) > 1:
+                raise TlbookError("slots.three_labels", path=self.path)
+            batch.columns[self.label.name] = clicks.clip(0)
+            yield batch
+
+    def parsed_blocks(self, blocks: Iterator[Block]) -> Iterator[Batch]:
         with ThreadPoolExecutor(BLOCKS_AHEAD) as pool:  # NumPy and Arrow let other threads run
             started = ((block, pool.submit(self.parsed, block.text)) for block in blocks)
             ahead = deque(itertools.islice(started, BLOCKS_AHEAD))
@@ -88,19 +107,32 @@ class ClickLog(LineReader):
             return texts if texts and self.parsed(b"".join(texts)) else []
         except BadRow as bad:
             if len(lines) == 1:
-                self.refuse(path, lines[0][0], bad)
+                self.leave_out(path, *lines[0], bad)
                 return []
         half = len(lines) // 2
         return self.good_lines(path, lines[:half]) + self.good_lines(path, lines[half:])
 
+    def leave_out(self, path: Path, number: int, line: bytes, bad: BadRow) -> None:
+        """A comment and a spreadsheet's total are no faults."""
+        if TOTAL.fullmatch(line):
+            if (path, number) not in self.totals:
+                say("slots.total_row", path=path, line=number)
+            self.totals.add((path, number))
+        elif not (self.is_libsvm and line.lstrip().startswith(b"#")):
+            is_misread = LIBSVM.match(line) and not self.is_libsvm
+            self.refuse(path, number, BadRow(0, text("slots.is_libsvm")) if is_misread else bad)
+
     def parsed(self, lines: bytes) -> Batch:
         """Raises BadRow, which is exact if there is only one line."""
-        cells = Cells(unquoted(lines), self.separator)
+        cells = Cells(unquoted(tidied(lines) if self.is_libsvm else lines), self.separator)
         self.require_columns(int((cells.last - cells.first).min()) + 1, self.items_column)
         items, counts = cells.from_column(self.items_column)
         self.require_columns(self.items_column + int(counts.min()), self.least_columns)
-        views = whole_numbers(cells, self.views_column, MOST_VIEWS, "slots.bad_views")
-        columns = {self.label.name: whole_numbers(cells, self.click_column, self.label.size, "slots.bad_click")}
+        if self.views_column is None:
+            views, least = np.ones(len(counts), np.int64), -1 if self.label.size == 2 else 0
+        else:
+            views, least = whole_numbers(cells, self.views_column, MOST_VIEWS, "slots.bad_views"), 0
+        columns = {self.label.name: whole_numbers(cells, self.click_column, self.label.size, "slots.bad_click", least)}
         return Batch(columns | self.ragged_columns(items, offsets_of(counts)), views)
 
     def require_columns(self, count: int, least: int) -> None:
@@ -127,16 +159,24 @@ class ClickLog(LineReader):
         return columns
 
 
+def tidied(lines: bytes) -> bytes:
+    """libsvm's form allows any white space, a query's id, and a comment at the end of a line."""
+    if any(sign in lines for sign in (b"#", b"qid:", b"\t", b"  ", b"\n ")) or lines.startswith(b" "):
+        bare = re.sub(rb"#.*|qid:\d+", b"", lines)
+        return b"".join(b" ".join(line.split()) + b"\n" for line in bare.splitlines())
+    return lines
+
+
 def unquoted(lines: bytes) -> bytes:
     """Some exports quote every cell."""
     return re.sub(rb'(?m)^".*', lambda line: line[0].replace(b'"', b""), lines) if b'"' in lines else lines
 
 
-def whole_numbers(cells: Cells, column: int, limit: int, key: str) -> np.ndarray:
+def whole_numbers(cells: Cells, column: int, limit: int, key: str, least: int = 0) -> np.ndarray:
     texts = cells.column(column)
     with contextlib.suppress(pa.ArrowInvalid):
         numbers = texts.cast(pa.float64()).to_numpy()  # a table's export may write 1.0
-        if ((numbers >= 0) & (numbers < limit) & (numbers == numbers.round())).all():
+        if ((numbers >= least) & (numbers < limit) & (numbers == numbers.round())).all():
             return numbers.astype(np.int64)
     raise BadRow(column, text(key, item=shown(texts.view(pa.binary())[0].as_py()), last=limit - 1))
 
