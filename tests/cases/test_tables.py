@@ -73,6 +73,7 @@ def test_no_other_column_joins_the_message(header, kinds, separator, quoting):
     ("header", "kinds", "chosen", "listed"),
     [
         ("a,b,c", "flt", {"label_column": "B"}, "0 a .*1 b .*2 c"),
+        ("category,verdict,text", "flt", {"label_column": "verdict"}, "0 category .*1 verdict"),
         ("", "nlt", {"label_column": 1}, "0 .*1 .*ham"),
         ("label,who,what", "lst", {"text_column": "what"}, "1 who .*2 what"),
         ("", "slt", {"text_column": "2"}, "0 .*user 59"),
@@ -99,6 +100,7 @@ def test_columns_are_joined_on_request_but_never_the_labels():
         (exported("label,flag,text", "sft"), 'line 4: the label is "user 2"'),
         (exported("label,text", "ltn"), "names 2 columns, but the rows have 3"),
         (exported("label,text,sender", "lts") + "ham,one, two,me", "line 62 has 4 cells"),
+        (exported("id,label,date", "ild"), "not clear which column holds the messages"),
         (exported("label,text", "dt"), "does not have two different labels"),
     ],
 )

@@ -18,13 +18,14 @@ MOST_LABELS = 200  # slips included; a column with more holds something else
 # Names in a header, the surest first.
 LABEL_NAMES = [
     re.compile("labels?|标签|标注"),
-    re.compile("(.* )?(label|class|category|target|spam)( .*)?|isspam|type|tag|y|.*(标签|类别|分类|垃圾).*|类型"),
+    re.compile("(.* )?(label|class|category|target|spam)( .*)?|isspam|.*(标签|类别|分类|垃圾).*"),
 ]
 TEXT_NAMES = re.compile(
     "((sms|message|msg|e?mail|review|comment) )?(text|message|msg|sms|content|body|sentence|review|comment)s?"
     "|(短信|消息|邮件|评论)?(文本|内容|正文)|短信|消息|评论|句子"
 )
 ID_NAMES = re.compile("(.* )?(id|index)|unnamed 0|序号|编号")
+SPAM = re.compile("spam|junk|垃圾")
 LETTERS = re.compile(r"[^\W\d_]{2}|[\u4e00-\u9fff]")
 
 
@@ -181,10 +182,12 @@ def named(columns: list[Column], choice: Choice) -> list[Column]:
 
 
 def label_candidates(columns: list[Column], n_rows: int) -> list[Column]:
-    for pattern in LABEL_NAMES:
-        if fitting := [column for column in columns if pattern.fullmatch(as_name(column.name))]:
-            return [column for column in fitting if column.has_two_values(n_rows)] or fitting
-    return [column for column in columns if column.has_two_values(n_rows)]
+    two_valued = [column for column in columns if column.has_two_values(n_rows)]
+    sure, likely = ([one for one in columns if names.fullmatch(as_name(one.name))] for names in LABEL_NAMES)
+    if likely and not sure:  # a "category" may be something else, if another column says spam
+        likely += [column for column in two_valued if column not in likely and any(map(SPAM.search, column.labels))]
+    fitting = sure or likely or two_valued
+    return [column for column in fitting if column in two_valued] or fitting
 
 
 def text_candidates(columns: list[Column], n_rows: int) -> list[Column]:
@@ -195,6 +198,6 @@ def text_candidates(columns: list[Column], n_rows: int) -> list[Column]:
         return [column for column in by_name if column in worded] or by_name
     return [
         column
-        for column in worded or columns
+        for column in worded
         if not (column.name and (ID_NAMES.fullmatch(as_name(column.name)) or len(column.values) <= 2))
     ]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tlbook import current, datasets
-from tlbook.datasets.columns import Choice, Layout, find_layout
+from tlbook.datasets.columns import SPAM, Choice, Layout, find_layout
 from tlbook.datasets.corpus import own_text
 from tlbook.datasets.packed import LazyList, Texts
 from tlbook.datasets.rows import Row, Table, open_table
@@ -15,7 +15,6 @@ from tlbook.messages import TlbookError, say
 from tlbook.paths import is_hidden
 
 LEAST = 20  # messages of each class
-SPAM = re.compile("spam|junk|垃圾")
 DENIAL = re.compile(
     r"(?<![a-z])(is)?(not?|non|un|anti|never|false)(?![a-z])|(not?|non|un)(spam|junk)|n't|free|[非不无没否]"
 )
