@@ -125,6 +125,11 @@ def test_two_stray_quotes_swallow_no_rows(form, between):
     assert read("\n".join(form.replace(",", "\t").format(*row) for row in rows)) == expected(rows)
 
 
+def test_a_quoted_message_may_end_in_a_label():
+    text = exported("v1,v2,,", "lt--") + 'ham,"see you\nham""",a remark,\n'
+    assert read(text).messages[-1] == ('see you\nham"', 1)
+
+
 @with_fixtures
 @given(message=st.text('ab ,;"\n', min_size=1).filter(str.strip), separator=st.sampled_from(",;\t"))
 def test_any_message_survives_an_export_with_other_columns(message, separator):

@@ -113,6 +113,7 @@ def has_swallowed_rows(row: Row, layout: Layout) -> bool:
     """Two stray quotes make one message of all between them. Then most of its lines have a label of their own."""
     if len(row.lines) < 2:
         return False
-    lines = [layout.label_and_message(line.split(layout.separator)) for line in row.lines if line.strip()]
+    typed = [line.replace('"', "'") for line in row.lines if line.strip()]  # a word with a quote at it is no label
+    lines = [layout.label_and_message(line.split(layout.separator)) for line in typed]
     labels = layout.label.labels
     return 2 * sum(bool(line and line[0] in labels and line[1].strip()) for line in lines) > len(lines)
