@@ -63,8 +63,7 @@ def install_without_tensorflow() -> None:
 @functools.cache
 def restore_once() -> None:
     for name in RESTORERS:
-        if name != "speed" or current.run.settings.speed_ups:
-            importlib.import_module(f"{__name__}.{name}").install()
+        importlib.import_module(f"{__name__}.{name}").install()
 
 
 def start_afresh(with_tensorflow: bool) -> None:

@@ -1,5 +1,6 @@
 """Questions about a TensorFlow graph: what a `sess.run` would execute, and what it would train."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -7,6 +8,8 @@ import tensorflow as tf
 
 VARIABLE_TYPES = {"Variable", "VariableV2", "VarHandleOp"}
 UPDATE_WORDS = ("Apply", "Assign", "Scatter")
+# Under any scope, `tf.gradients` starts from an op of the first name. A tape's ops are in a scope of the second.
+GRADIENT_NAME = re.compile(r"/grad_ys_\d|/(gradient_tape|gradients[^/]*)/")
 
 
 def operation(graph: tf.Graph, fetch: Any) -> tf.Operation | None:
@@ -28,7 +31,8 @@ def ancestors(ops: Iterable[tf.Operation]) -> set[tf.Operation]:
 
 
 def is_gradient(op: tf.Operation) -> bool:
-    return any(scope.startswith("gradients") for scope in op.name.split("/")[:-1])
+    """True of at least one op behind every gradient. Names are all that an imported graph keeps."""
+    return bool(GRADIENT_NAME.search(f"/{op.name}"))
 
 
 def updated_variables(ops: Iterable[tf.Operation]) -> list[tf.Operation]:
@@ -37,6 +41,7 @@ def updated_variables(ops: Iterable[tf.Operation]) -> list[tf.Operation]:
 
 
 def trained_variables(op: tf.Operation) -> list[tf.Operation]:
-    """What running `op` updates, provided that it computes a gradient: so by an optimizer, or by hand."""
+    """What running `op` updates, provided that it runs an optimizer's op or computes a gradient."""
     executed = ancestors([op])
-    return updated_variables(executed) if any(map(is_gradient, executed)) else []
+    is_training = any("Apply" in one.type or is_gradient(one) for one in executed)
+    return updated_variables(executed) if is_training else []

@@ -37,7 +37,10 @@ def trained_by(op: tf.Operation | None) -> list[str]:
     if op is None:
         return []
     trainable = {variable.op for variable in op.graph.get_collection(v1.GraphKeys.TRAINABLE_VARIABLES)}
-    return [variable.name for variable in graphs.trained_variables(op) if variable in trainable]
+    listed = {variable.op for variable in op.graph.get_collection(v1.GraphKeys.GLOBAL_VARIABLES)}
+    listed |= {variable.op for variable in op.graph.get_collection(v1.GraphKeys.LOCAL_VARIABLES)}
+    # `import_graph_def` lists no variable, so there any may be trainable.
+    return [one.name for one in graphs.trained_variables(op) if one in trainable or one not in listed]
 
 
 def run(

@@ -1,11 +1,15 @@
 """Dropout whose mask is drawn in one pass. TensorFlow's random numbers cost a dense layer a fifth of its time."""
 
+import sys
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
-v1 = tf.compat.v1
+from tlbook.bridge.namespace import tensorflow1
+from tlbook.bridge.speed.shortcuts import Shortcut, made_by, watch
+
+HAS_XLA = sys.platform == "linux"  # it is not in every system's TensorFlow
 MIXING = [(16, 0x7FEB352D), (15, 0x846CA68B)]  # shifts and factors of Chris Wellons's lowbias32 (public domain)
 RANDOM_BITS = 24  # as many as a float32 holds
 SMALLEST_MASK = 1024
@@ -29,17 +33,35 @@ def rounded_up(size: tf.Tensor) -> tf.Tensor:
     return tf.gather(sizes, tf.searchsorted(sizes, size[None])[0])
 
 
-def dropout(
-    x: Any, keep_prob: Any = None, noise_shape: Any = None, seed: Any = None, name: Any = None, **rest: Any
-) -> Any:
-    is_usual = noise_shape is None and seed is None and not rest and tf.is_tensor(x) and x.dtype == tf.float32
-    is_known = isinstance(keep_prob, float) and 0 < keep_prob < 1
-    is_fed = tf.is_tensor(keep_prob) and keep_prob.dtype == tf.float32 and keep_prob.op.type == "Placeholder"
-    if not (is_usual and (is_known or is_fed)) or x.graph._get_control_flow_context():
-        return v1.nn.dropout(x, keep_prob, noise_shape, seed, name, **rest)
-    with v1.name_scope(name, "dropout", [x]):
-        seeds = tf.random.uniform([2], 0, 2**31 - 1, tf.int32)
-        mask = draw_mask(rounded_up(tf.size(x)), seeds, tf.reshape(keep_prob, []))
-        dropped = x * tf.reshape(mask[: tf.size(x)], tf.shape(x))
-        dropped.set_shape(x.shape)
-        return dropped
+def dropped(x: tf.Tensor, keep: Any, replaced: tf.Operation) -> tf.Tensor:
+    """The seeds are those of the random op that this replaces, so it is as repeatable as that."""
+    seeds = {name: replaced.get_attr(name) for name in ("seed", "seed2")}
+    if HAS_XLA:
+        drawn = tf.raw_ops.RandomUniformInt(shape=[2], minval=0, maxval=2**31 - 1, **seeds)
+        mask = draw_mask(rounded_up(tf.size(x)), drawn, tf.reshape(keep, []))[: tf.size(x)]
+    else:
+        mask = tf.where(tf.raw_ops.RandomUniform(shape=[tf.size(x)], dtype=tf.float32, **seeds) < keep, 1 / keep, 0.0)
+    mask = tf.reshape(mask, tf.shape(x))
+    mask.set_shape(x.shape)
+    return tf.math.multiply_no_nan(x, mask)  # what is dropped becomes 0, even a NaN
+
+
+def is_chance(keep: Any) -> bool:
+    return np.ndim(keep) == 0 and 0 < keep <= 1
+
+
+def dropout(call: Any, result: tf.Tensor) -> Shortcut | None:
+    keep = call.keep_prob
+    if not (call.noise_shape is None and call.seed is None and result.dtype == tf.float32):
+        return None
+    [random] = made_by(call, result, "RandomUniform") or [None]
+    if random and isinstance(keep, float):
+        return Shortcut([call.x], [result], lambda x: [dropped(x, float(keep), random)])
+    if random and tf.is_symbolic_tensor(keep) and keep.op.type == "Placeholder":
+        return Shortcut([call.x, keep], [result], lambda x, p: [dropped(x, p, random)], feed_checks={keep: is_chance})
+    return None
+
+
+def install() -> None:
+    if HAS_XLA:
+        watch(tensorflow1.nn, "dropout", dropout)

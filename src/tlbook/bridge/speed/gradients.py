@@ -1,57 +1,52 @@
-"""Leaves out of backpropagation what no variable needs, and adds up an unrolled network's gradients in one product.
+"""Differentiates the faster path, and leaves out of backpropagation what no variable needs.
 
 `minimize` makes an op's gradients wait for each other. So TensorFlow also computes those of the input pictures, of
 keep probabilities, and of every weight that is not being trained, such as the discriminator's in a generator's step.
 """
 
-import contextvars
-from collections.abc import Callable
 from typing import Any
 
 import tensorflow as tf
 from tensorflow.python.ops import gradients_util
 
-# Ops whose gradients can be computed one without the other.
-SEPARABLE = {"MatMul", "Conv2D", "Conv2DBackpropInput", "BiasAdd", "Add", "AddV2", "Sub", "Mul", "RealDiv"}
-SEPARABLE |= {"SquaredDifference", "Maximum", "Minimum", "Pow", "Select", "SelectV2"}
-LEAST_STEPS = 4
+from tlbook.bridge import graphs
+from tlbook.bridge.speed.shortcuts import Shortcut, watch
 
-count_pending = gradients_util._PendingCount
-differentiate_op = gradients_util._MaybeCompile
-add_up = gradients_util._MultiDeviceAddN
-after_the_variables: contextvars.ContextVar[set[tf.Operation]] = contextvars.ContextVar("after_the_variables")
+v1 = tf.compat.v1
+BRANCHES_AND_LOOPS = {"Switch", "RefSwitch", "Merge", "RefMerge", "Enter", "RefEnter"}
 
 
-def remembering_count(to_ops: Any, from_ops: Any, colocate: bool, func_graphs: Any, xs: Any) -> Any:
-    """TensorFlow calls this as a backward pass begins."""
-    reached: set[tf.Operation] = set()
-    gradients_util._MarkReachedOps(from_ops, reached, func_graphs)
-    after_the_variables.set(reached)
-    return count_pending(to_ops, from_ops, colocate, func_graphs, xs)
+def is_overridden(op: tf.Operation) -> bool:
+    """By `gradient_override_map` or `custom_gradient`."""
+    return "_gradient_op_type" in op.node_def.attr
 
 
-def needed_gradients(scope: str, op: tf.Operation, function: Any, differentiate: Callable[[], Any]) -> Any:
-    reached = after_the_variables.get()
-    gradients = differentiate_op(scope, op, function, differentiate)
-    after_the_variables.set(reached)  # an op's gradient may hold a backward pass of its own
-    if op.type not in SEPARABLE:
-        return gradients
-    return [gradient if source.op in reached else None for source, gradient in zip(op.inputs, gradients, strict=True)]
+def is_ordinary(op: tf.Operation) -> bool:
+    """Whether a copy has the same gradient. That of a branch, a loop or a function is kept outside the op."""
+    is_function = any(attr.type in ("func", "list(func)") for attr in op.op_def.attr)
+    return not (op.type in BRANCHES_AND_LOOPS or is_function or op.type not in vars(tf.raw_ops) or is_overridden(op))
 
 
-def is_weight_gradient(tensor: tf.Tensor) -> bool:
-    return tensor.op.type == "MatMul" and tensor.op.get_attr("transpose_a") and not tensor.op.get_attr("transpose_b")
+def backward_pass(call: Any, gradients: list[Any]) -> Shortcut | None:
+    losses, sources = tf.nest.flatten(call.ys), tf.nest.flatten(call.xs)
+    is_usual = call.grad_ys is None and call.stop_gradients is None and not call.colocate_gradients_with_ops
+    if not is_usual or call.unconnected_gradients != tf.UnconnectedGradients.NONE:
+        return None
+    if not all(isinstance(one, tf.Variable | tf.Tensor) and one.op.type in graphs.VARIABLE_TYPES for one in sources):
+        return None
+    found = [(one.op.outputs[0], slope) for one, slope in zip(sources, gradients, strict=True) if slope is not None]
+    if not found:
+        return None
+    variables, slopes = zip(*found, strict=True)
+    n_losses, aggregation = len(losses), call.aggregation_method
 
+    def build(*inputs: tf.Tensor) -> list[tf.Tensor]:
+        again = v1.gradients(list(inputs[:n_losses]), list(inputs[n_losses:]), aggregation_method=aggregation)
+        # One wait for all keeps a weight from being updated while a gradient still reads it.
+        return tf.nest.flatten(v1.tuple(again), expand_composites=True)
 
-def add_up_at_once(tensors: list[tf.Tensor], gradient_uid: str) -> tf.Tensor:
-    """The sum of each step's xᵀd is the product of all steps' x and d."""
-    if len(tensors) < LEAST_STEPS or not all(is_weight_gradient(one) and not one.device for one in tensors):
-        return add_up(tensors, gradient_uid)
-    inputs, deltas = (tf.concat([one.op.inputs[side] for one in tensors], axis=0) for side in (0, 1))
-    return tf.matmul(inputs, deltas, transpose_a=True)
+    return Shortcut([*losses, *variables], tf.nest.flatten(slopes, expand_composites=True), build, is_backward=True)
 
 
 def install() -> None:
-    gradients_util._PendingCount = remembering_count
-    gradients_util._MaybeCompile = needed_gradients
-    gradients_util._MultiDeviceAddN = add_up_at_once
+    watch(gradients_util, "_GradientsHelper", backward_pass)  # where `tf.gradients` and every optimizer arrive

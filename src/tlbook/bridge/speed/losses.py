@@ -4,54 +4,63 @@ from typing import Any
 
 import tensorflow as tf
 
-v1 = tf.compat.v1
+from tlbook.bridge.namespace import tensorflow1
+from tlbook.bridge.speed.shortcuts import Shortcut, is_float32, made_by, provided, watch
+
 MANY_CLASSES = 1000
 
 
-def is_matrix(x: Any) -> bool:
-    return tf.is_symbolic_tensor(x) and x.dtype == tf.float32 and x.shape.rank == 2
+def cross_entropy(call: Any, result: tf.Tensor) -> Shortcut | None:
+    is_wide = is_float32(call.logits, rank=2) and (call.logits.shape.as_list()[1] or 0) >= MANY_CLASSES
+    if is_wide and tf.is_symbolic_tensor(call.labels) and call.labels.shape.rank == 1:
+        return Shortcut([call.logits, call.labels], [result], wide_cross_entropy)
+    return None
 
 
-def sparse_softmax_cross_entropy_with_logits(labels: Any = None, logits: Any = None, name: Any = None) -> Any:
-    is_wide = is_matrix(logits) and (logits.shape.as_list()[1] or 0) >= MANY_CLASSES
-    if not (is_wide and tf.is_tensor(labels) and labels.dtype.is_integer and labels.shape.rank == 1):
-        return v1.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits, name=name)
+def wide_cross_entropy(logits: tf.Tensor, labels: tf.Tensor) -> list[tf.Tensor]:
+    are_classes = tf.reduce_all((labels >= 0) & (labels < int(logits.shape[1])))
+    logits, labels = provided(are_classes & tf.equal(tf.size(labels), tf.shape(logits)[0]), logits, labels)
+    places = tf.stack([tf.range(tf.size(labels)), tf.cast(labels, tf.int32)], axis=1)
 
     @tf.custom_gradient
-    def cross_entropy(logits: tf.Tensor) -> Any:
+    def loss(logits: tf.Tensor, places: tf.Tensor) -> Any:
         chances = tf.nn.softmax(logits)
         # The right class's chance may be too small for a float32. The likeliest's never is.
-        behind_likeliest = tf.reduce_max(logits, 1) - tf.gather(logits, labels, batch_dims=1)
-        places = tf.stack([tf.range(tf.size(labels, labels.dtype)), labels], axis=1)
+        behind_likeliest = tf.reduce_max(logits, 1) - tf.gather_nd(logits, places)
 
-        def gradient(upstream: tf.Tensor) -> tf.Tensor:
-            return tf.tensor_scatter_nd_sub(chances * upstream[:, None], places, upstream)
+        def gradient(upstream: Any) -> list[tf.Tensor | None]:
+            upstream = tf.convert_to_tensor(upstream)
+            return [tf.tensor_scatter_nd_sub(chances * upstream[:, None], places, upstream), None]
 
         return behind_likeliest - tf.math.log(tf.reduce_max(chances, 1)), gradient
 
-    with v1.name_scope(name, "cross_entropy", [logits]):
-        return cross_entropy(logits)
+    return [loss(logits, places)]
 
 
-def nce_loss(
-    weights: Any, biases: Any, labels: Any, inputs: Any, num_sampled: int, num_classes: int, *args: Any, **options: Any
-) -> Any:
-    """TensorFlow's takes a hundred small ops with its gradient, and each costs more to start than to do."""
-    sampled_values, name = options.get("sampled_values"), options.get("name", "nce_loss")
-    is_usual = not args and set(options) <= {"sampled_values", "name"} and is_matrix(inputs)
-    is_whole = all(isinstance(one, tf.Variable) and one.shape.is_fully_defined() for one in (weights, biases))
-    if not (is_usual and is_whole and tf.is_tensor(labels) and labels.shape.is_compatible_with([None, 1])):
-        return v1.nn.nce_loss(weights, biases, labels, inputs, num_sampled, num_classes, *args, **options)
+def nce_loss(call: Any, result: tf.Tensor) -> Shortcut | None:
+    """TensorFlow's takes a hundred small ops with its gradient, and each costs more to start than to do.
 
-    with v1.name_scope(name):
-        labels = tf.cast(labels, tf.int64)
-        sampled, true_count, sampled_count = sampled_values or tf.random.log_uniform_candidate_sampler(
-            labels, 1, num_sampled, unique=True, range_max=num_classes
-        )
-        ids = tf.concat([tf.reshape(labels, [-1]), tf.cast(sampled, tf.int64)], axis=0)
-        counts = tf.stop_gradient(tf.concat([tf.reshape(true_count, [-1]), sampled_count], axis=0))
-        offsets = tf.nn.embedding_lookup(biases, ids) - tf.math.log(counts)
-        return noise_contrast(inputs, tf.nn.embedding_lookup(weights, ids), offsets, num_sampled)
+    Its own ops still draw the noise words and look up the rows. The batch's size has to be fixed.
+    """
+    is_usual = call.num_true == 1 and not call.remove_accidental_hits and isinstance(call.num_sampled, int)
+    found = [op.outputs[0] for op in made_by(call, result, "StopGradient", "GatherV2")]
+    if not (is_usual and is_float32(call.inputs, rank=2) and len(found) == 5):
+        return None
+    _, true_counts, noise_counts, rows, biases = found
+    num_sampled = call.num_sampled
+    if not all(map(is_float32, (true_counts, noise_counts, rows, biases), (2, 1, 2, 1))):
+        return None
+    n_rows, width = call.inputs.shape.as_list()
+    wanted = [[n_rows, 1], [num_sampled], [(n_rows or 0) + num_sampled, width]]
+    if None in (n_rows, width) or [one.shape.as_list() for one in (true_counts, noise_counts, rows)] != wanted:
+        return None
+
+    def build(inputs: tf.Tensor, rows: tf.Tensor, biases: tf.Tensor, true: tf.Tensor, noise: tf.Tensor, _: Any) -> Any:
+        offsets = biases - tf.math.log(tf.concat([tf.reshape(true, [-1]), noise], axis=0))
+        return [noise_contrast(inputs, rows, offsets, num_sampled)]
+
+    [true_ids, *_] = made_by(call, result, "Reshape")  # TensorFlow counts the rows of these
+    return Shortcut([call.inputs, rows, biases, true_counts, noise_counts, true_ids.outputs[0]], [result], build)
 
 
 def noise_contrast(inputs: tf.Tensor, rows: tf.Tensor, offsets: tf.Tensor, num_sampled: int) -> tf.Tensor:
@@ -64,7 +73,8 @@ def noise_contrast(inputs: tf.Tensor, rows: tf.Tensor, offsets: tf.Tensor, num_s
         against_true = -(tf.reduce_sum(inputs * true_rows, 1) + true_offsets)
         for_noise = tf.nn.bias_add(tf.matmul(inputs, noise_rows, transpose_b=True), noise_offsets)
 
-        def gradient(upstream: tf.Tensor) -> list[tf.Tensor]:
+        def gradient(upstream: Any) -> list[tf.Tensor]:
+            upstream = tf.convert_to_tensor(upstream)
             by_true = -upstream * tf.sigmoid(against_true)
             column, by_noise = tf.expand_dims(by_true, 1), tf.expand_dims(upstream, 1) * tf.sigmoid(for_noise)
             return [
@@ -76,3 +86,8 @@ def noise_contrast(inputs: tf.Tensor, rows: tf.Tensor, offsets: tf.Tensor, num_s
         return tf.nn.softplus(against_true) + tf.reduce_sum(tf.nn.softplus(for_noise), 1), gradient
 
     return loss(inputs, rows, offsets)
+
+
+def install() -> None:
+    watch(tensorflow1.nn, "sparse_softmax_cross_entropy_with_logits", cross_entropy)
+    watch(tensorflow1.nn, "nce_loss", nce_loss)

@@ -5,49 +5,67 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tlbook.bridge.namespace import tensorflow1
+from tlbook.bridge.speed.shortcuts import Shortcut, as_read, is_float32, watch
+
 v1 = tf.compat.v1
 
 
 def is_pictures(x: Any) -> bool:
-    return tf.is_symbolic_tensor(x) and x.dtype == tf.float32 and x.shape.rank == 4 and bool(x.shape.as_list()[3])
+    return is_float32(x, rank=4) and bool(x.shape.as_list()[3])
 
 
-def moments(x: Any, axes: Any, *args: Any, **options: Any) -> Any:
-    mean, variance = v1.nn.moments(x, axes, *args, **options)
-    if is_pictures(x) and isinstance(axes, list) and axes == [0, 1, 2] and mean.shape.rank == 1:
-        mean.mean_of, variance.variance_of = x, x
-    return mean, variance
+def moments(call: Any, result: Any) -> None:
+    mean, variance = result
+    is_per_channel = isinstance(call.axes, list | tuple) and list(call.axes) == [0, 1, 2] and mean.shape.rank == 1
+    if is_pictures(call.x) and is_per_channel:
+        mean.tlbook_moments = call.x, variance, mean.graph.get_operations()[call.made_after :]
 
 
-def before_identities(tensor: Any) -> Any:
-    while tf.is_symbolic_tensor(tensor) and tensor.op.type == "Identity":
-        tensor = tensor.op.inputs[0]
-    return tensor
+def through_identities(tensor: tf.Tensor) -> list[tf.Tensor]:
+    return [tensor, *through_identities(tensor.op.inputs[0])] if tensor.op.type == "Identity" else [tensor]
 
 
-def batch_normalization(
-    x: Any, mean: Any, variance: Any, offset: Any, scale: Any, variance_epsilon: Any, name: Any = None
-) -> Any:
+def batch_normalization(call: Any, result: tf.Tensor) -> Shortcut | None:
     """Fused where the statistics are the batch's own, which the kernel computes again, with a short gradient."""
-    is_own = getattr(before_identities(mean), "mean_of", None) is x
-    is_own &= getattr(before_identities(variance), "variance_of", None) is x
-    is_per_channel = is_own and all(tf.is_tensor(one) and one.shape == mean.shape for one in (offset, scale))
-    if not (is_per_channel and isinstance(variance_epsilon, float)):
-        return v1.nn.batch_normalization(x, mean, variance, offset, scale, variance_epsilon, name)
-    with tf.control_dependencies([mean, variance]):  # the moving averages' updates hang on these
-        return tf.raw_ops.FusedBatchNormV3(
-            x=x, scale=scale, offset=offset, mean=[], variance=[], epsilon=variance_epsilon, name=name
-        ).y
+    per_channel = list(map(as_read, (call.mean, call.variance, call.offset, call.scale)))
+    epsilon = call.variance_epsilon
+    if not (isinstance(epsilon, float) and all(is_float32(one, rank=1) for one in per_channel)):
+        return None
+    means, variances = map(through_identities, per_channel[:2])
+    measured, variance, measuring = getattr(means[-1], "tlbook_moments", (None, None, []))
+    if not (measured is call.x and variance is variances[-1] and all(p.shape == variance.shape for p in per_channel)):
+        return None
+
+    def build(x: tf.Tensor, mean: tf.Tensor, variance: tf.Tensor, offset: tf.Tensor, scale: tf.Tensor) -> Any:
+        with tf.control_dependencies([mean, variance]):  # the moving averages' updates hang on these
+            return [tf.raw_ops.FusedBatchNormV3(x=x, scale=scale, offset=offset, mean=[], variance=[], epsilon=epsilon).y]
+
+    return Shortcut([call.x, *per_channel], [result], build, measuring + [one.op for one in means + variances])
 
 
-def lrn(
-    input: Any, depth_radius: Any = None, bias: Any = None, alpha: Any = None, beta: Any = None, name: Any = None
-) -> Any:
-    if not is_pictures(input) or None in (depth_radius, bias, alpha, beta):
-        return v1.nn.lrn(input, depth_radius, bias, alpha, beta, name)
-    channels = np.arange(int(input.shape[3]))
-    neighbours = np.float32(alpha * (abs(channels[:, None] - channels) <= depth_radius))
-    with v1.name_scope(name, "LRN", [input]):
-        pixels = tf.reshape(input, [-1, len(channels)])
-        damping = tf.exp(-beta * tf.math.log(bias + tf.square(pixels) @ neighbours))  # `pow` is slower
-        return tf.ensure_shape(tf.reshape(pixels * damping, tf.shape(input)), input.shape)
+def lrn(call: Any, result: tf.Tensor) -> Shortcut | None:
+    radius, bias, alpha, beta = map(result.op.get_attr, ("depth_radius", "bias", "alpha", "beta"))
+    if not (is_pictures(call.input) and 0 <= radius < 1000 and min(bias, alpha, beta) > 0):
+        return None
+    channels = np.arange(int(call.input.shape[3]))
+
+    def build(x: tf.Tensor) -> list[tf.Tensor]:
+        def by_product() -> tf.Tensor:
+            neighbours = np.float32(alpha * (abs(channels[:, None] - channels) <= radius))
+            pixels = tf.reshape(x, [-1, len(channels)])
+            damping = tf.exp(-beta * tf.math.log(bias + tf.square(pixels) @ neighbours))  # `pow` is slower
+            return tf.reshape(pixels * damping, tf.shape(x))
+
+        # A product would spread a NaN to channels that are not its neighbours.
+        is_finite = tf.math.is_finite(tf.nn.l2_loss(x))
+        return [v1.cond(is_finite, by_product, lambda: v1.nn.lrn(x, radius, bias, alpha, beta))]
+
+    return Shortcut([call.input], [result], build)
+
+
+def install() -> None:
+    watch(tensorflow1.nn, "moments", moments)
+    watch(tensorflow1.nn, "batch_normalization", batch_normalization)
+    watch(tensorflow1.nn, "lrn", lrn)
+    watch(tensorflow1.nn, "local_response_normalization", lrn)

@@ -6,6 +6,7 @@ import numpy as np
 import tensorflow as tf
 from tensorflow.python.client.session import BaseSession, _FetchHandler
 
+from tlbook import current
 from tlbook.bridge import sessions
 
 ordinary_run = sessions.tensorflow_run
@@ -17,9 +18,8 @@ class Plan:
     def __init__(self, graph: tf.Graph, fetches: Any, feed_dict: dict[tf.Tensor, Any]) -> None:
         self.kept_alive = tf.nest.flatten(fetches), list(feed_dict)  # the key holds only their ids
         self.handler = _FetchHandler(graph, fetches, {})
-        self.outputs = [tensor._as_tf_output() for tensor in self.handler.fetches()]
-        self.targets = [op._c_op for op in self.handler.targets()]
-        self.inputs = [tensor._as_tf_output() for tensor in feed_dict]
+        self.version = graph.version  # new ops can make a tensor unfit to feed
+        self.inputs = [tensor.ref() for tensor in feed_dict]
         self.types = [tensor.dtype.as_numpy_dtype for tensor in feed_dict]
         self.accept_shapes(feed_dict)
 
@@ -28,7 +28,7 @@ class Plan:
 
     def run(self, session: BaseSession, arrays: list[np.ndarray]) -> Any:
         feeds = dict(zip(self.inputs, arrays, strict=True))
-        values = session._do_call(session._call_tf_sessionrun, None, feeds, self.outputs, self.targets, None)
+        values = session._do_run(None, self.handler.targets(), self.handler.fetches(), feeds, None, None)
         return self.handler.build_results(session, values)
 
     def arrays(self, feed_dict: dict[tf.Tensor, Any]) -> list[np.ndarray] | None:
@@ -37,6 +37,9 @@ class Plan:
             arrays = list(map(np.asarray, feed_dict.values(), self.types))
         except (TypeError, ValueError, OverflowError, NotImplementedError):
             return None
+        for value, array in zip(feed_dict.values(), arrays, strict=True):
+            if isinstance(value, int) and array.item() != value:  # such as 2 for a bool
+                return None
         return arrays if [array.shape for array in arrays] == self.shapes else None
 
 
@@ -54,12 +57,15 @@ def is_plain(fetches: Any, feed_dict: dict[Any, Any]) -> bool:
 
 
 def run(session: BaseSession, fetches: Any, feed_dict: Any = None, options: Any = None, metadata: Any = None) -> Any:
-    feed_dict = feed_dict or {}
-    if options is not None or metadata is not None or session._closed or not isinstance(feed_dict, dict):
+    is_usual = options is None and metadata is None and isinstance(feed_dict, dict | None) and not session._closed
+    if not (is_usual and current.run.settings.speed_ups):
         return ordinary_run(session, fetches, feed_dict, options, metadata)
+    feed_dict = feed_dict or {}
     plans = vars(session).setdefault("tlbook_plans", {})
     key = key_of(fetches), *map(id, feed_dict)
     plan = plans.get(key)
+    if plan and plan.version != session.graph.version:
+        plan = None
     if plan and (arrays := plan.arrays(feed_dict)) is not None:
         return plan.run(session, arrays)
     values = ordinary_run(session, fetches, feed_dict)

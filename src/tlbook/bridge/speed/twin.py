@@ -1,0 +1,173 @@
+"""The private graph that a session executes: the reader's ops under their own names, and a faster path beside them."""
+
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import tensorflow as tf
+
+from tlbook.bridge.speed import gradients, shortcuts
+from tlbook.bridge.speed.shortcuts import Shortcut
+
+v1 = tf.compat.v1
+COPY = "tlbook_copy/"  # before the name of a reader's op that is repeated on the faster path
+# Other stateful ops, such as the random ones, keep their state in the op itself, so a copy would start afresh.
+STATE_IS_ELSEWHERE = ("Resource", "Variable", "Assert", "CheckNumerics", "PyFunc")
+
+
+class NoFasterPath(Exception):
+    pass
+
+
+def in_order(last: Iterable[Any], needs: Callable[[Any], Iterable[Any]]) -> list[Any]:
+    """These and all that they need, each after what it needs."""
+    ordered, seen = [], set()
+    waiting = [(node, False) for node in last][::-1]
+    while waiting:
+        node, is_ready = waiting.pop()
+        if is_ready:
+            ordered.append(node)
+        elif node not in seen:
+            seen.add(node)
+            waiting += [(node, True), *((needed, False) for needed in needs(node))]
+    return ordered
+
+
+def sources(op: tf.Operation) -> list[tf.Operation]:
+    return [tensor.op for tensor in op.inputs] + op.control_inputs
+
+
+def closes_a_loop(tensor: tf.Tensor) -> bool:
+    return tensor.op.type.endswith("NextIteration")
+
+
+class Twin:
+    def __init__(self, original: tf.Graph) -> None:
+        self.original, self.graph = original, tf.Graph()
+        self.graph.seed = None
+        self.version = self.n_functions = self.n_noted = 0
+        self.same: dict[Any, Any] = {}  # the twin of each of the reader's ops and tensors
+        self.faster: dict[Any, Any] = {}  # what stands for them on the faster path
+        self.origin: dict[tf.Operation, tf.Operation] = {}  # the reader's op that an op here repeats
+        self.shortcut_of: dict[tf.Operation, Shortcut] = {}
+        self.waits_for: dict[Shortcut, list[tf.Operation]] = {}
+
+    def catch_up(self) -> None:
+        """Copies what the reader has added."""
+        if self.version == self.original.version:
+            return
+        if self.n_functions != len(self.original._functions):
+            self.n_functions = len(self.original._functions)
+            with self.graph.as_default():
+                tf.import_graph_def(v1.GraphDef(library=self.original.as_graph_def().library))
+
+        def uncopied_sources(op: tf.Operation) -> list[tf.Operation]:
+            needed = [tensor.op for tensor in op.inputs if not closes_a_loop(tensor)] + op.control_inputs
+            return [source for source in needed if source not in self.same]
+
+        new = in_order([op for op in self.original.get_operations() if op not in self.same], uncopied_sources)
+        for op in new:
+            self.copy(op, self.same, op.name)
+        for op in new:
+            for index, tensor in enumerate(op.inputs):
+                if closes_a_loop(tensor):
+                    self.same[op]._update_input(index, self.same[tensor])
+        self.version = self.original.version
+
+    def copy(self, op: tf.Operation, twins: dict[Any, Any], name: str) -> None:
+        node = v1.NodeDef()
+        node.CopyFrom(op.node_def)
+        node.name = name
+        inputs = [twins[op.inputs[0] if closes_a_loop(tensor) else tensor] for tensor in op.inputs]
+        waits_for = [twins[source] for source in op.control_inputs]
+        twin = tf.Operation.from_node_def(node, self.graph, inputs, control_inputs=waits_for)
+        twins[op], self.origin[twin] = twin, op
+        for tensor, copied in zip(op.outputs, twin.outputs, strict=True):
+            if copied.shape.is_compatible_with(tensor.shape):
+                copied.set_shape(tensor.shape)
+            twins[tensor] = copied
+
+    def extend_faster_path(self, wanted: list[tf.Operation]) -> list[Shortcut]:
+        """Builds it as far as these ops, and gives the shortcuts on the way."""
+        noted = shortcuts.noted_in(self.original)
+        for shortcut in noted[self.n_noted :]:
+            self.consider(shortcut)
+            self.n_noted += 1
+        path = in_order(map(self.step_of, wanted), self.steps_before)
+        on_the_way = [step for step in path if isinstance(step, Shortcut)]
+        if not on_the_way:
+            raise NoFasterPath
+        for step in path:
+            if isinstance(step, Shortcut):
+                self.take(step)
+            elif step not in self.faster:
+                self.follow(step)
+        return on_the_way
+
+    def consider(self, shortcut: Shortcut) -> None:
+        """Accepts a shortcut if its inputs and outputs really enclose ops that do only what their types say."""
+        given = {tensor.op for tensor in shortcut.inputs}
+
+        def is_inside(op: tf.Operation) -> bool:
+            return shortcuts.is_new(op, shortcut.made_after) and op not in given
+
+        inside = in_order([one.op for one in shortcut.outputs], lambda op: filter(is_inside, sources(op)))
+        read = {tensor for op in inside for tensor in op.inputs if not is_inside(tensor.op)}
+        is_enclosed = self.can_repeat(shortcut) if shortcut.is_backward else read <= set(shortcut.inputs)
+        is_usual = not any(map(gradients.is_overridden, inside)) and len({op.device for op in inside}) == 1
+        if is_enclosed and is_usual and all(is_inside(op) and op not in self.shortcut_of for op in inside):
+            self.shortcut_of |= dict.fromkeys(inside, shortcut)
+            self.waits_for[shortcut] = [one for op in inside for one in op.control_inputs if one not in self.shortcut_of]
+
+    def can_repeat(self, backward_pass: Shortcut) -> bool:
+        """Whether differentiating the twin gives the same: the way from the variables has to be ordinary ops."""
+        ends = [self.step_of(tensor.op) for tensor in backward_pass.inputs]
+        reached = {op for op in ends if isinstance(op, tf.Operation) and not op.inputs}
+        for step in in_order(ends, self.steps_before):
+            if reached.intersection(self.steps_before(step)):
+                if step.is_backward if isinstance(step, Shortcut) else not gradients.is_ordinary(step):
+                    return False
+                reached.add(step)
+        return True
+
+    def step_of(self, op: tf.Operation) -> Any:
+        return self.shortcut_of.get(op, op)
+
+    def steps_before(self, step: Any) -> list[Any]:
+        is_shortcut = isinstance(step, Shortcut)
+        ops = [tensor.op for tensor in step.inputs] + self.waits_for[step] if is_shortcut else sources(step)
+        return list(map(self.step_of, ops))
+
+    def find(self, needed: Iterable[Any]) -> list[Any]:
+        """Their twins on the faster path. What is inside a shortcut has none."""
+        try:
+            return [self.faster[one] for one in needed]
+        except KeyError:
+            raise NoFasterPath from None
+
+    def take(self, shortcut: Shortcut) -> None:
+        if shortcut.outputs[0] in self.faster:
+            return
+        inputs, waits_for = self.find(shortcut.inputs), self.find(self.waits_for[shortcut])
+        with self.graph.as_default(), v1.name_scope("tlbook_shortcut"), tf.device(shortcut.outputs[0].device):
+            with tf.control_dependencies(waits_for):
+                results = list(zip(shortcut.outputs, shortcut.build(*inputs), strict=True))
+            for output, result in results:
+                result.set_shape(output.shape)
+        for output, result in results:
+            self.faster[output], self.faster[output.op] = result, result.op
+
+    def follow(self, op: tf.Operation) -> None:
+        """An op is shared by both paths until something that it reads differs."""
+        needed = [*op.inputs, *op.control_inputs]
+        if not any(map(self.differs, needed)):
+            self.faster |= {one: self.same[one] for one in (op, *op.outputs)}
+            return
+        has_own_state = op.op_def.is_stateful and not any(word in op.type for word in STATE_IS_ELSEWHERE)
+        if has_own_state or op.type in ("Enter", "RefEnter"):  # a loop cannot be copied in part
+            raise NoFasterPath
+        self.find(needed)
+        self.copy(op, self.faster, COPY + op.name)
+
+    def differs(self, one: Any) -> bool:
+        is_replaced = getattr(one, "op", one) in self.shortcut_of
+        return is_replaced or self.faster.get(one, self.same[one]) is not self.same[one]
