@@ -6,12 +6,14 @@ from benchmarks.workers.channel import Channel
 from benchmarks.workers.stopwatch import Stopwatch
 from tlbook.bridge import sessions
 from tlbook.bridge.namespace import v1
+from tlbook.bridge.speed import running
 
 
 class ProductsStopwatch(Stopwatch):
     def __init__(self, channel: Channel) -> None:
         super().__init__(channel)
         self.in_products = 0.0
+        running.is_traced = lambda options: False  # or a traced step would do without the speed-ups
         self.run, sessions.tensorflow_run = sessions.tensorflow_run, self.traced_run
 
     @property

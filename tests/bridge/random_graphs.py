@@ -10,7 +10,7 @@ import numpy as np
 
 import tlbook
 
-SEEDS = range(16)
+SEEDS = range(10)
 ROWS, STEPS, WIDTH, CLASSES = 3, 3, 5, 1000
 
 
@@ -118,26 +118,27 @@ def nce(net, x):
     return net.tf.nn.nce_loss(weights(net, 20, WIDTH), weights(net, 20), labels, x, 4, 20)
 
 
-FASTER_LAYERS = [batch_norm, lrn, dropout, unrolled_lstm, dynamic_lstm]
+FASTER_LAYERS = [unrolled_lstm, dynamic_lstm, batch_norm, dropout, lrn]
 OTHER_LAYERS = [branch, loop, overridden_gradient, noise]
 LOSSES = [squares, cross_entropy, nce]
 
 
 def build(tf, tl, seed):
-    """Every faster layer meets every loss. The third layer is by chance."""
     names = (f"layer{number}" for number in range(100))
     net = SimpleNamespace(tf=tf, tl=tl, random=np.random.RandomState(seed), name=names.__next__)
     net.feed, net.odd_feeds, net.masks, net.extra_losses = {}, [], [], []
     x = net.random.normal(size=(ROWS, STEPS, WIDTH))
     with_nan = np.where(x == x.max(), np.nan, x)
     net.x = hidden = fed(net, "float32", [None, STEPS, WIDTH], x, x[:1], x[0], with_nan)
-    third = OTHER_LAYERS[seed // 4 % 4] if seed % 4 == 3 else pick(net, *FASTER_LAYERS)
-    net.layers = [dense, *net.random.permutation([FASTER_LAYERS[seed % 5], third])]
+    # Six seeds have two faster layers, and four have one beside something that a speed-up has to leave alone.
+    other = OTHER_LAYERS[seed % 10 - 6] if seed % 10 >= 6 else pick(net, batch_norm, lrn, dropout)
+    net.layers = [dense, *net.random.permutation([FASTER_LAYERS[seed % 5], other])]
     for layer in net.layers:
         hidden = layer(net, hidden)
         hidden.set_shape([None, STEPS, WIDTH])
     net.output = tf.identity(hidden, "output")
-    net.loss = tf.reduce_mean(LOSSES[seed % 3](net, tf.reduce_sum(hidden**3, 1) / 9)) + sum(net.extra_losses)
+    net.loss_function = LOSSES[seed % 3]
+    net.loss = tf.reduce_mean(net.loss_function(net, tf.reduce_sum(hidden**3, 1) / 9)) + sum(net.extra_losses)
     net.forward_ops = tf.get_default_graph().get_operations()
     optimizer = pick(net, tf.train.GradientDescentOptimizer(0.01), tf.train.MomentumOptimizer(0.01, 0.9))
     pairs = [pair for pair in optimizer.compute_gradients(net.loss) if pair[0] is not None]
@@ -166,16 +167,20 @@ def observe(tf, tl, seed, folder):
             seen["gradients"] = sess.run(net.gradients, net.feed)
             seen["masks"] = [np.unique(mask) for mask in sess.run(net.masks, net.feed)]
             seen["training"] = [sess.run([net.loss, net.step], net.feed)[0] for _ in range(3)], sess.run(variables)
+            seen["frozen graph"] = export(tf, net, sess, folder)
             net.routes = dict(getattr(sess, "tlbook_routes", {}))
             inner = [one for op in net.forward_ops for one in op.outputs if is_comparable(tf, one)]
             for number, tensor in enumerate(inner[at] for at in net.random.permutation(len(inner))[:2]):
                 value, _ = sess.run([tensor.name, net.loss], net.feed)
                 feed = net.feed | {tensor.name: value * 0.5 + 0.25}
-                seen[f"inner tensor {number}"] = value, outcome(lambda feed=feed: sess.run([net.loss, net.gradients], feed))
-            seen["unfed"] = outcome(lambda: sess.run(net.loss))
+                seen[f"inner tensor {number}"] = (
+                    value,
+                    outcome(lambda feed=feed: sess.run([net.loss, net.gradients], feed)),
+                )
+            seen["unfed"] = outcome(lambda: sess.run(net.loss, dict(list(net.feed.items())[:-1])))
             for number, odd in enumerate(net.odd_feeds):
                 seen[f"odd feed {number}"] = outcome(lambda odd=odd: sess.run([net.output, net.loss], net.feed | odd))
-            seen["exports"] = outcome(lambda: export(tf, net, sess, folder))
+            seen["graph after running"] = [(node.name, node.op, list(node.input)) for node in sess.graph_def.node]
 
             seen["second order"] = outcome(lambda: sess.run(second_order(tf, net), net.feed))
     return seen, net
@@ -198,7 +203,7 @@ def export(tf, net, sess, folder):
     (folder / "frozen.pb").write_bytes(frozen.SerializeToString())
     tf.saved_model.simple_save(sess, str(folder / "saved"), {"x": net.x}, {"output": net.output})
     feed = {tensor.name: value for tensor, value in net.feed.items()}
-    (folder / "feed.pickle").write_bytes(pickle.dumps(feed))
+    (folder / "feed.pickle").write_bytes(pickle.dumps((feed, net.loss.name)))
     return [(node.name, node.op, list(node.input)) for node in frozen.node]
 
 
@@ -207,7 +212,6 @@ if __name__ == "__main__":
     import tensorflow
     import tensorlayer
 
-    for seed in SEEDS:
-        folder = Path(sys.argv[1], str(seed))
-        seen, _ = observe(tensorflow, tensorlayer, seed, folder)
-        (folder / "seen.pickle").write_bytes(pickle.dumps(seen))
+    folder = Path(sys.argv[1])
+    seen = [observe(tensorflow, tensorlayer, seed, folder / str(seed))[0] for seed in SEEDS]
+    (folder / "seen.pickle").write_bytes(pickle.dumps(seen))

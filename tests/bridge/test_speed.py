@@ -1,6 +1,5 @@
 """Each speed-up against the TensorFlow that it stands in for. test_parity.py holds them to the 2018 stack too."""
 
-import json
 import sys
 from collections import Counter
 
@@ -8,6 +7,8 @@ import helpers
 import numpy as np
 import pytest
 from scipy import stats
+
+import tlbook
 
 random = np.random.RandomState(0)
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere dropout is TensorFlow's own")
@@ -17,27 +18,36 @@ def variables(tf, *shapes):
     return [tf.Variable(random.normal(size=shape).astype("f")) for shape in shapes]
 
 
-def executed(tf, *fetches):
-    from tlbook.bridge import graphs
-
-    return Counter(op.type for op in graphs.ancestors(getattr(one, "op", one) for one in tf.nest.flatten(fetches)))
-
-
-def assert_same(tf, fast, plain, inputs, spared):
-    """Values and gradients agree, and the fast one does without an op of the plain one."""
-    weights = [random.normal(size=one.shape.as_list()).astype("f") for one in tf.nest.flatten(plain)]
-    sides = [tf.nest.flatten(side) for side in (fast, plain)]
-    sides = [side + list(map(tf.convert_to_tensor, tf.gradients(side, inputs, weights))) for side in sides]
-    assert executed(tf, sides[0])[spared] < executed(tf, sides[1])[spared]
-    with tf.Session() as sess:
+def executed(tf, fetches, feed=None):
+    """The types of the ops that a session runs for these."""
+    as_built = {"rewrite_options": {"disable_meta_optimizer": True}, "optimizer_options": {"opt_level": -1}}
+    with tf.Session(config=tf.ConfigProto(graph_options=as_built)) as sess:
         sess.run(tf.global_variables_initializer())
-        for ours, theirs in zip(*sess.run(sides), strict=True):
-            np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=2e-6 * np.abs(theirs).max())
+        metadata = tf.RunMetadata()
+        sess.run(fetches, feed, tf.RunOptions(output_partition_graphs=True), metadata)
+    return Counter(node.op for graph in metadata.partition_graphs for node in graph.node)
+
+
+def assert_same(tf, outputs, inputs, spared=None):
+    """Values and gradients agree with and without speed-ups, and the speed-up does without an op."""
+    outputs = tf.nest.flatten(outputs)
+    loss = sum(tf.reduce_sum(one * random.normal(size=one.shape.as_list()).astype("f")) for one in outputs)
+    fetches = outputs + list(map(tf.convert_to_tensor, tf.gradients(loss, inputs)))
+    sides, counts = [], []
+    for speed_ups in (True, False):
+        tlbook.setup(device="cpu", speed_ups=speed_ups)
+        counts.append(executed(tf, fetches)[spared])
+        with tf.Session() as sess:
+            sess.run(tf.global_variables_initializer())
+            sides.append(sess.run(fetches))
+    assert spared is None or counts[0] < counts[1]
+    for ours, theirs in zip(*sides, strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-4, atol=2e-6 * np.abs(theirs).max())
 
 
 def test_no_gradient_is_computed_for_pictures_or_for_weights_that_are_not_trained(tf):
     trained, fixed = variables(tf, [3, 3, 1, 2], [3, 3, 2, 2])
-    hidden = tf.nn.conv2d(tf.placeholder(tf.float32, [1, 4, 4, 1]), trained, [1] * 4, "SAME")
+    hidden = tf.nn.conv2d(tf.ones([1, 4, 4, 1]), trained, [1] * 4, "SAME")
     loss = tf.reduce_sum(tf.nn.conv2d(hidden, fixed, [1] * 4, "SAME"))
     ops = executed(tf, tf.train.GradientDescentOptimizer(1).minimize(loss, var_list=[trained]))
     assert (ops["Conv2DBackpropFilter"], ops["Conv2DBackpropInput"]) == (1, 1)
@@ -55,32 +65,30 @@ def test_a_weight_is_updated_only_after_the_gradient_has_passed_through_it(tf):
     update = tf.get_default_graph().get_operation_by_name(
         f"GradientDescent/update_{second.op.name}/ApplyGradientDescent"
     )
-    assert executed(tf, update)["MatMul"] == 3  # the first layer's, and both gradients of the second
+    assert executed(tf, update)["MatMul"] == 4  # the first layer's, its weight's gradient, and both of the second
 
 
 def test_batch_normalisation(tf):
     x, offset, scale = inputs = variables(tf, [5, 3, 3, 4], [4], [4])
-    fast, plain = (nn.batch_normalization(x * 1, 0, 1, offset, scale, 1e-5) for nn in (tf.nn, tf.compat.v1.nn))
-    assert executed(tf, fast) == executed(tf, plain)  # given statistics are not the batch's
+    given = tf.nn.batch_normalization(x * 1, tf.zeros(4), tf.ones(4), offset, scale, 1e-5)
+    assert "FusedBatchNormV3" not in executed(tf, given)  # those statistics are not the batch's
     x = 3 * x + 10
-    fast, plain = (
-        nn.batch_normalization(x, *nn.moments(x, [0, 1, 2]), offset, scale, 1e-7) for nn in (tf.nn, tf.compat.v1.nn)
-    )
-    assert_same(tf, fast, plain, inputs, spared="Rsqrt")
+    normal = tf.nn.batch_normalization(x, *tf.nn.moments(x, [0, 1, 2]), offset, scale, 1e-7)
+    assert_same(tf, normal, inputs, spared="Rsqrt")
 
 
 def test_local_response_normalisation(tf):
     [x] = variables(tf, [2, 3, 3, 11])
-    assert_same(tf, *(nn.lrn(x * 2, 3, 2.0, 0.3, 0.75) for nn in (tf.nn, tf.compat.v1.nn)), [x], spared="LRN")
+    normal = tf.nn.lrn(x * 2, 3, 2.0, 0.3, 0.75)
+    assert executed(tf, normal)["MatMul"] == 1
+    assert_same(tf, normal, [x])
 
 
 @pytest.mark.parametrize("spread", [1, 200])  # at 200, most chances are too small for a float32
 def test_cross_entropy_over_a_vocabulary(tf, spread):
     [x], labels = variables(tf, [6, 1500]), tf.constant(random.randint(1500, size=6))
-    both = [
-        nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=x * spread) for nn in (tf.nn, tf.compat.v1.nn)
-    ]
-    assert_same(tf, *both, [x], spared="SparseSoftmaxCrossEntropyWithLogits")
+    loss = tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=x * spread)
+    assert_same(tf, loss, [x], spared="SparseSoftmaxCrossEntropyWithLogits")
 
 
 @pytest.mark.parametrize("label", [-1, 1500])
@@ -96,8 +104,7 @@ def test_noise_contrastive_loss(tf):
     table, biases, x = inputs = variables(tf, [30, 8], [30], [6, 8])
     sampled = tf.constant([3, 9, 1, 20], tf.int64), random.rand(6, 1).astype("f"), random.rand(4).astype("f")
     labels = tf.constant([[3], [3], [7], [0], [29], [9]])
-    both = [nn.nce_loss(table, biases, labels, x * 1, 4, 30, sampled_values=sampled) for nn in (tf.nn, tf.compat.v1.nn)]
-    assert_same(tf, *both, inputs, spared="Slice")
+    assert_same(tf, tf.nn.nce_loss(table, biases, labels, x * 1, 4, 30, sampled_values=sampled), inputs, spared="Slice")
 
 
 @pytest.mark.parametrize("shape", [{}, {"return_last": True}, {"return_seq_2d": True}])
@@ -106,10 +113,7 @@ def test_an_unrolled_lstm(tf, tl, shape):
     layer = tl.layers.RNNLayer(
         tl.layers.InputLayer(x * 1), tf.contrib.rnn.BasicLSTMCell, n_hidden=7, n_steps=5, **shape
     )
-    outputs, state = tf.nn.static_rnn(layer.cell, tf.unstack(x, axis=1)[:5], layer.initial_state)
-    plain = outputs[-1] if "return_last" in shape else tf.reshape(tf.stack(outputs, 1), layer.outputs.shape)
-    assert layer.all_layers[-1] is layer.outputs
-    assert_same(tf, [layer.outputs, layer.final_state], [plain, state], [x, *layer.all_params], spared="BiasAdd")
+    assert_same(tf, [layer.outputs, layer.final_state], [x, *layer.all_params], spared="BiasAdd")
 
 
 def test_an_lstm_over_rows_of_different_lengths(tf, tl):
@@ -121,9 +125,8 @@ def test_an_lstm_over_rows_of_different_lengths(tf, tl):
     layer = tl.layers.DynamicRNNLayer(
         tl.layers.InputLayer(x * 1), tf.contrib.rnn.BasicLSTMCell, n_hidden=6, return_last=False, **options
     )
-    plain = tf.nn.dynamic_rnn(layer.cell, x * 1, **options)
-    fast = [tf.reshape(layer.outputs, [4, 5, 6]), layer.final_state]
-    assert_same(tf, fast, plain, inputs + layer.all_params, spared="Select")
+    outputs = [tf.reshape(layer.outputs, [4, 5, 6]), layer.final_state]
+    assert_same(tf, outputs, inputs + layer.all_params, spared="Select")
 
 
 def test_dropout_around_an_lstm_is_kept(tf, tl):
@@ -143,7 +146,7 @@ def test_dropout_around_an_lstm_is_kept(tf, tl):
 def test_dropout_keeps_each_value_by_its_own_chance(tf, keep):
     fed = tf.placeholder(tf.float32)
     dropped = [tf.nn.dropout(tf.ones([500, 800]), chance) for chance in (keep, fed)]
-    assert "RandomUniform" not in executed(tf, dropped)
+    assert "RandomUniform" not in executed(tf, dropped, {fed: keep})
     with tf.Session() as sess:
         masks = np.array([sess.run(dropped, {fed: keep}) for _ in range(3)]).reshape(6, 500, 800)
         assert (sess.run(dropped[1], {fed: 1}) == 1).all()
@@ -157,12 +160,15 @@ def test_dropout_keeps_each_value_by_its_own_chance(tf, keep):
 
 @on_linux
 def test_dropout_takes_any_batch_and_its_gradient_has_the_same_mask(tf):
-    x = tf.placeholder(tf.float32, [None, 7])
-    dropped = tf.nn.dropout(x, 0.5)
-    assert dropped.shape.as_list() == [None, 7]
-    fetches, sess = [dropped, *tf.gradients(dropped, x)], tf.Session()
-    for n_rows in (0, 1, 147, 3000):
-        np.testing.assert_array_equal(*sess.run(fetches, {x: np.ones((n_rows, 7))}))
+    x, one = tf.placeholder(tf.float32, [None, 7]), tf.Variable(1.0)
+    dropped, sess = tf.nn.dropout(x * one, 0.5), tf.Session()
+    sess.run(one.initializer)
+    for source in (x, one):
+        fetches = [dropped, *tf.gradients(dropped, source)]
+        for n_rows in (0, 1, 147, 3000):
+            rows = random.randint(100, size=(n_rows, 7))
+            values, slope = sess.run(fetches, {x: rows})
+            np.testing.assert_array_equal(*((values, slope * rows) if source is x else (values.sum(), slope)))
 
 
 def test_a_repeated_run_answers_and_refuses_as_the_first(tf):
@@ -179,20 +185,70 @@ def test_a_repeated_run_answers_and_refuses_as_the_first(tf):
         sess.run([doubled, nothing], {x: [1, 2]})
     with pytest.raises(TypeError, match="cannot be a tf.Tensor"):
         sess.run([doubled, nothing], {x: doubled})
+    flag = tf.placeholder(tf.bool, [])
+    opposite = ~flag
+    assert not sess.run(opposite, {flag: 1})
+    with pytest.raises(TypeError, match="not compatible"):
+        sess.run(opposite, {flag: 2})
     sess.close()
     with pytest.raises(RuntimeError, match="closed"):
         sess.run([doubled, nothing], {x: rows})
 
 
-def test_they_can_be_switched_off(tmp_path):
+def test_each_setup_turns_them_off_or_on(tf):
+    for speed_ups in (True, False, True):
+        tlbook.setup(device="cpu", speed_ups=speed_ups)
+        assert ("MatMul" in executed(tf, tf.nn.lrn(tf.ones([1, 2, 2, 3])))) == speed_ups
+
+
+def test_the_command_turns_them_off(tmp_path):
     code = """
-        import json, tensorflow as tf
-        tf.nn.lrn(tf.ones([1, 2, 2, 3]), 1, 1.0, 1.0, 0.5)
-        json.dump([op.type for op in tf.get_default_graph().get_operations()], open("ops.json", "w"))
+        import tensorflow as tf
+        metadata, options = tf.RunMetadata(), tf.RunOptions(output_partition_graphs=True)
+        tf.Session().run(tf.nn.lrn(tf.random_normal([1, 2, 2, 3])), options=options, run_metadata=metadata)
+        assert "LRN" in str(metadata) and "MatMul" not in str(metadata)
     """
     script = helpers.write(tmp_path / "mine.py", code)
     helpers.succeeded(helpers.tlbook("run", script, "--no-speed-ups", "--out=out", cwd=tmp_path))
-    assert json.loads((tmp_path / "out/ops.json").read_text()) == ["Const", "LRN"]
+
+
+def test_a_trace_names_the_readers_ops(tf):
+    normal, metadata = tf.nn.lrn(tf.random_normal([1, 2, 2, 3]), name="norm1"), tf.RunMetadata()
+    tf.Session().run(normal, options=tf.RunOptions(trace_level=tf.RunOptions.FULL_TRACE), run_metadata=metadata)
+    assert "norm1" in [node.node_name for device in metadata.step_stats.dev_stats for node in device.node_stats]
+
+
+def test_a_refused_run_has_no_second_effect(tf):
+    labels, count = tf.placeholder(tf.int32, [1]), tf.Variable(0.0)
+    logits = tf.zeros([1, 1000]) + tf.assign_add(count, 1)
+    loss, sess = tf.nn.sparse_softmax_cross_entropy_with_logits(labels=labels, logits=logits), tf.Session()
+    sess.run(count.initializer)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="label value of 1000"):
+        sess.run(loss, {labels: [1000]})
+    assert sess.run(count) == 1
+
+
+def test_an_error_after_a_speed_up_names_the_readers_op(tf):
+    size = tf.placeholder(tf.int32, [1])
+    flat = tf.reshape(tf.nn.lrn(tf.ones([1, 2, 2, 3])), size, name="flat")
+    with pytest.raises(tf.errors.InvalidArgumentError) as refusal:
+        tf.Session().run(flat, {size: [5]})
+    assert refusal.value.op is flat.op
+    assert "tlbook_" not in refusal.value.message
+
+
+def test_a_session_follows_a_graph_that_grows_by_functions_and_queues(tf):
+    sess, normal = tf.Session(), tf.nn.lrn(tf.ones([1, 1, 1, 1]), 1, 1.0, 3.0, 0.5)
+    assert sess.run(normal) == pytest.approx(0.5)
+    item = tf.data.make_one_shot_iterator(tf.data.Dataset.range(9).map(lambda number: number * 10)).get_next()
+    batch = tf.train.batch([item], 2)
+    threads = tf.train.start_queue_runners(sess)
+    total = tf.reduce_sum(tf.cast(batch, tf.float32) * normal)
+    assert [sess.run(total) for _ in range(4)] == pytest.approx([5, 25, 45, 65])
+    with pytest.raises(tf.errors.OutOfRangeError):
+        sess.run(total)
+    for thread in threads:
+        thread.join()
 
 
 def test_auto_is_the_device_that_the_manifest_prefers(monkeypatch):

@@ -39,7 +39,9 @@ def batch_normalization(call: Any, result: tf.Tensor) -> Shortcut | None:
 
     def build(x: tf.Tensor, mean: tf.Tensor, variance: tf.Tensor, offset: tf.Tensor, scale: tf.Tensor) -> Any:
         with tf.control_dependencies([mean, variance]):  # the moving averages' updates hang on these
-            return [tf.raw_ops.FusedBatchNormV3(x=x, scale=scale, offset=offset, mean=[], variance=[], epsilon=epsilon).y]
+            return [
+                tf.raw_ops.FusedBatchNormV3(x=x, scale=scale, offset=offset, mean=[], variance=[], epsilon=epsilon).y
+            ]
 
     return Shortcut([call.x, *per_channel], [result], build, measuring + [one.op for one in means + variances])
 

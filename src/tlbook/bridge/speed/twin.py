@@ -116,7 +116,9 @@ class Twin:
         is_usual = not any(map(gradients.is_overridden, inside)) and len({op.device for op in inside}) == 1
         if is_enclosed and is_usual and all(is_inside(op) and op not in self.shortcut_of for op in inside):
             self.shortcut_of |= dict.fromkeys(inside, shortcut)
-            self.waits_for[shortcut] = [one for op in inside for one in op.control_inputs if one not in self.shortcut_of]
+            self.waits_for[shortcut] = [
+                one for op in inside for one in op.control_inputs if one not in self.shortcut_of
+            ]
 
     def can_repeat(self, backward_pass: Shortcut) -> bool:
         """Whether differentiating the twin gives the same: the way from the variables has to be ordinary ops."""
