@@ -1,5 +1,6 @@
 """Each speed-up against the TensorFlow that it stands in for. test_parity.py holds them to the 2018 stack too."""
 
+import re
 import sys
 from collections import Counter
 
@@ -25,7 +26,7 @@ def executed(tf, fetches, feed=None):
         sess.run(tf.global_variables_initializer())
         metadata = tf.RunMetadata()
         sess.run(fetches, feed, tf.RunOptions(output_partition_graphs=True), metadata)
-    return Counter(node.op for graph in metadata.partition_graphs for node in graph.node)
+    return Counter(re.sub("^_Mkl(Native)?", "", node.op) for graph in metadata.partition_graphs for node in graph.node)
 
 
 def assert_same(tf, outputs, inputs, spared=None):

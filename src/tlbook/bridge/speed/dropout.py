@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tlbook.bridge.namespace import tensorflow1
 from tlbook.bridge.speed.shortcuts import Shortcut, made_by, watch
 
 HAS_XLA = sys.platform == "linux"  # it is not in every system's TensorFlow
@@ -52,9 +51,10 @@ def is_chance(keep: Any) -> bool:
 
 def dropout(call: Any, result: tf.Tensor) -> Shortcut | None:
     keep = call.keep_prob
-    if not (call.noise_shape is None and call.seed is None and result.dtype == tf.float32):
+    is_usual = call.noise_shape is None and call.seed is None
+    if not (is_usual and tf.is_symbolic_tensor(result) and result.dtype == tf.float32):
         return None
-    [random] = made_by(call, result, "RandomUniform") or [None]
+    [random] = made_by(call, "RandomUniform") or [None]
     if random and isinstance(keep, float):
         return Shortcut([call.x], [result], lambda x: [dropped(x, float(keep), random)])
     if random and tf.is_symbolic_tensor(keep) and keep.op.type == "Placeholder":
@@ -64,4 +64,4 @@ def dropout(call: Any, result: tf.Tensor) -> Shortcut | None:
 
 def install() -> None:
     if HAS_XLA:
-        watch(tensorflow1.nn, "dropout", dropout)
+        watch(tf.compat.v1.nn, "dropout", dropout)

@@ -4,7 +4,6 @@ from typing import Any
 
 import tensorflow as tf
 
-from tlbook.bridge.namespace import tensorflow1
 from tlbook.bridge.speed.shortcuts import Shortcut, is_float32, made_by, provided, watch
 
 MANY_CLASSES = 1000
@@ -43,7 +42,7 @@ def nce_loss(call: Any, result: tf.Tensor) -> Shortcut | None:
     Its own ops still draw the noise words and look up the rows. The batch's size has to be fixed.
     """
     is_usual = call.num_true == 1 and not call.remove_accidental_hits and isinstance(call.num_sampled, int)
-    found = [op.outputs[0] for op in made_by(call, result, "StopGradient", "GatherV2")]
+    found = [op.outputs[0] for op in made_by(call, "StopGradient", "GatherV2")]
     if not (is_usual and is_float32(call.inputs, rank=2) and len(found) == 5):
         return None
     _, true_counts, noise_counts, rows, biases = found
@@ -59,7 +58,7 @@ def nce_loss(call: Any, result: tf.Tensor) -> Shortcut | None:
         offsets = biases - tf.math.log(tf.concat([tf.reshape(true, [-1]), noise], axis=0))
         return [noise_contrast(inputs, rows, offsets, num_sampled)]
 
-    [true_ids, *_] = made_by(call, result, "Reshape")  # TensorFlow counts the rows of these
+    [true_ids, *_] = made_by(call, "Reshape")  # TensorFlow counts the rows of these
     return Shortcut([call.inputs, rows, biases, true_counts, noise_counts, true_ids.outputs[0]], [result], build)
 
 
@@ -89,5 +88,5 @@ def noise_contrast(inputs: tf.Tensor, rows: tf.Tensor, offsets: tf.Tensor, num_s
 
 
 def install() -> None:
-    watch(tensorflow1.nn, "sparse_softmax_cross_entropy_with_logits", cross_entropy)
-    watch(tensorflow1.nn, "nce_loss", nce_loss)
+    watch(tf.compat.v1.nn, "sparse_softmax_cross_entropy_with_logits", cross_entropy)
+    watch(tf.compat.v1.nn, "nce_loss", nce_loss)

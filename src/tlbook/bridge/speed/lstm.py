@@ -5,7 +5,7 @@ from typing import Any
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.bridge.namespace import tensorflow1, v1
+from tlbook.bridge.namespace import v1
 from tlbook.bridge.speed.dropout import dropped
 from tlbook.bridge.speed.shortcuts import Shortcut, is_float32, made_by, provided, watch
 
@@ -85,7 +85,7 @@ def dynamic_rnn(call: Any, result: Any) -> Shortcut | None:
     has_lengths = tf.is_symbolic_tensor(call.sequence_length) and call.sequence_length.shape.rank == 1
     if not (is_usual and has_lengths and is_basic(cell, call.inputs, call.initial_state)):
         return None
-    randoms = made_by(call, result[0], "RandomUniform")  # the kernel's first values, then the masks
+    randoms = made_by(call, "RandomUniform")  # the kernel's first values, then the masks
     n_masks = sum(keep < 1 for keep in keeps)
 
     def build(x: tf.Tensor, lengths: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor, c: tf.Tensor, h: tf.Tensor) -> Any:
@@ -110,4 +110,4 @@ def dynamic_rnn(call: Any, result: Any) -> Shortcut | None:
 
 def install() -> None:
     watch(tl.layers.RNNLayer, "__init__", rnn_layer)
-    watch(tensorflow1.nn, "dynamic_rnn", dynamic_rnn)
+    watch(v1.nn, "dynamic_rnn", dynamic_rnn)

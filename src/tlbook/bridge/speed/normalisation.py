@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tlbook.bridge.namespace import tensorflow1
-from tlbook.bridge.speed.shortcuts import Shortcut, as_read, is_float32, watch
+from tlbook.bridge.speed.shortcuts import Shortcut, as_read, is_float32, made_by, watch
 
 v1 = tf.compat.v1
 
@@ -19,7 +18,7 @@ def moments(call: Any, result: Any) -> None:
     mean, variance = result
     is_per_channel = isinstance(call.axes, list | tuple) and list(call.axes) == [0, 1, 2] and mean.shape.rank == 1
     if is_pictures(call.x) and is_per_channel:
-        mean.tlbook_moments = call.x, variance, mean.graph.get_operations()[call.made_after :]
+        mean.tlbook_moments = call.x, variance, made_by(call)
 
 
 def through_identities(tensor: tf.Tensor) -> list[tf.Tensor]:
@@ -67,7 +66,7 @@ def lrn(call: Any, result: tf.Tensor) -> Shortcut | None:
 
 
 def install() -> None:
-    watch(tensorflow1.nn, "moments", moments)
-    watch(tensorflow1.nn, "batch_normalization", batch_normalization)
-    watch(tensorflow1.nn, "lrn", lrn)
-    watch(tensorflow1.nn, "local_response_normalization", lrn)
+    watch(v1.nn, "moments", moments)
+    watch(v1.nn, "batch_normalization", batch_normalization)
+    watch(v1.nn, "lrn", lrn)
+    watch(v1.nn, "local_response_normalization", lrn)

@@ -6,7 +6,8 @@ from typing import Any
 import tensorflow as tf
 
 from tlbook.bridge import graphs
-from tlbook.bridge.speed.twin import NoFasterPath, Twin, in_order, sources
+from tlbook.bridge.speed.faster_path import FasterTwin, NoFasterPath
+from tlbook.bridge.speed.twin import in_order, sources
 
 ONLY_READ = {*graphs.VARIABLE_TYPES, "ReadVariableOp", "ResourceGather", "Placeholder", "Assert"}
 
@@ -21,11 +22,11 @@ class Route:
     feed_checks: list[tuple[int, Any]]  # a place among the fed tensors, and what its value has to pass
 
 
-def find(twin: Twin, targets: list[tf.Operation], fetches: list[tf.Tensor], fed: list[tf.Tensor]) -> Route | None:
+def find(twin: FasterTwin, targets: list[tf.Operation], fetches: list[tf.Tensor], fed: list[tf.Tensor]) -> Route | None:
     try:
         taken = twin.extend_faster_path(targets + [tensor.op for tensor in fetches])
         ends = twin.find(targets), twin.find(fetches)
-    except NoFasterPath:
+    except (NoFasterPath, ValueError, TypeError, LookupError):  # the last three are TensorFlow declining to build it
         return None
     relied_on = {op for shortcut in taken for op in shortcut.relies_on}
     if any(tensor.op in relied_on or twin.shortcut_of.get(tensor.op) in taken for tensor in fed):
@@ -60,7 +61,7 @@ def has_effect(op: tf.Operation) -> bool:
     return op.op_def.is_stateful or op.type == "Placeholder" or any(word in op.type for word in graphs.UPDATE_WORDS)
 
 
-def refuses_in_time(twin: Twin, ops: list[tf.Operation]) -> bool:
+def refuses_in_time(twin: FasterTwin, ops: list[tf.Operation]) -> bool:
     """A run that a shortcut refuses is done again, so by then it must have updated, drawn and dequeued nothing."""
     guards = {op for op in ops if op.type == "Assert" and op not in twin.origin}
     passed: dict[tf.Operation, set[tf.Operation]] = {}

@@ -9,8 +9,8 @@ from tensorflow.python.client.session import BaseSession, tf_session
 from tlbook import current
 from tlbook.bridge import sessions
 from tlbook.bridge.speed import routes
+from tlbook.bridge.speed.faster_path import COPY, FasterTwin
 from tlbook.bridge.speed.shortcuts import REFUSAL
-from tlbook.bridge.speed.twin import COPY, Twin
 
 v1 = tf.compat.v1
 ordinary_init, ordinary_extend, ordinary_run = sessions.tensorflow_init, BaseSession._extend_graph, BaseSession._do_run
@@ -22,7 +22,7 @@ def create(session: BaseSession, target: str, graph: tf.Graph | None, config: An
     if target or type(graph) is not tf.Graph or not current.run.settings.speed_ups:
         return ordinary_init(session, target, graph, config)
     # TensorFlow's runtime finds feeds and fetches by name, so the reader's tensors serve for their twins.
-    session.tlbook_twin, session.tlbook_routes = Twin(graph), {}
+    session.tlbook_twin, session.tlbook_routes = FasterTwin(graph), {}
     ordinary_init(session, target, session.tlbook_twin.graph, config)
     session._graph = graph
 

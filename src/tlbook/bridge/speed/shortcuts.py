@@ -64,9 +64,9 @@ def is_new(op: tf.Operation, made_after: int) -> bool:
     return op._id > made_after
 
 
-def made_by(call: Any, result: tf.Tensor, *types: str) -> list[tf.Operation]:
-    """The ops of these types that a watched call made, in order."""
-    return [op for op in result.graph.get_operations()[call.made_after :] if op.type in types]
+def made_by(call: Any, *types: str) -> list[tf.Operation]:
+    """The ops that a watched call made, in order: those of these types, or all."""
+    return [op for op in v1.get_default_graph().get_operations()[call.made_after :] if op.type in types or not types]
 
 
 def is_float32(x: Any, rank: int) -> bool:
