@@ -72,9 +72,7 @@ def start_afresh(with_tensorflow: bool) -> None:
         sys.modules["tensorflow"].compat.v1.reset_default_graph()
         from tlbook.bridge import rerun
 
-        rerun.first_names.clear()
-        rerun.free_names.clear()
-        rerun.made_by.clear()
+        rerun.forget()
     install(with_tensorflow)
 
 

@@ -57,6 +57,12 @@ def end_cell() -> None:
         running.clear()
 
 
+def forget() -> None:
+    """For a new graph."""
+    for record in (first_names, free_names, made_by):
+        record.clear()
+
+
 def is_in_use(variable: tf.Variable) -> bool:
     return any(
         variable is one for key in ("variables", "local_variables") for one in variable.graph.get_collection(key)

@@ -10,9 +10,11 @@ import tensorflow as tf
 import tensorlayer as tl
 
 from tlbook import storage
+from tlbook.bridge.namespace import tensorflow1
 from tlbook.bridge.rerun import first_name
 from tlbook.messages import TlbookError, say
 from tlbook.paths import atomic_write
+from tlbook.runner import missing_files
 
 v1 = tf.compat.v1
 log = tl._logging.info
@@ -37,6 +39,7 @@ def is_missing(path: Any, exists: Callable[[Any], bool] = os.path.exists) -> boo
     if exists(path):
         return False
     say("weights.nothing_loaded", path=path)
+    missing_files.mention(path)
     return True
 
 
@@ -158,7 +161,19 @@ def load_npy_to_any(path: str = "", name: str = "file.npy") -> Any:
     return storage.load(os.path.join(path, name))
 
 
+def latest_checkpoint(checkpoint_dir: Any, latest_filename: str | None = None) -> str | None:
+    if not (found := v1.train.latest_checkpoint(checkpoint_dir, latest_filename)):
+        missing_files.mention(os.path.join(checkpoint_dir, latest_filename or "checkpoint"))
+    return found
+
+
+def get_checkpoint_state(checkpoint_dir: Any, latest_filename: str | None = None) -> Any:
+    latest_checkpoint(checkpoint_dir, latest_filename)
+    return v1.train.get_checkpoint_state(checkpoint_dir, latest_filename)
+
+
 def install() -> None:
+    vars(tensorflow1.train).update(latest_checkpoint=latest_checkpoint, get_checkpoint_state=get_checkpoint_state)
     by_position = (save_npz, load_npz, assign_params, load_and_assign_npz)
     by_name = (save_npz_dict, load_and_assign_npz_dict, load_ckpt)
     for function in (*by_position, *by_name, save_any_to_npy, load_npy_to_any):

@@ -32,6 +32,11 @@ def whereabouts(name: str | Path) -> str:
     return ""
 
 
+def mention(name: str | Path) -> None:
+    if sentence := whereabouts(name):
+        print(f"[tlbook] {sentence}")
+
+
 def hint(error: BaseException) -> str:
     """For an error that says that a file is missing. Each library words that in its own way."""
     if isinstance(error, TlbookError):

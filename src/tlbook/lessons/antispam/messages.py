@@ -98,5 +98,6 @@ def load(path: str | Path) -> tuple[Messages[list[Message]], Vectors]:
     if not isinstance(saved, dict) or "parts" not in saved:
         raise TlbookError("spam.not_prepared", path=path)
     current.run.datasets |= saved["datasets"]
+    current.run.prepared_data = Path(path).absolute()
     training, test = ([Message(*one) for one in part] for part in saved["parts"])
     return Messages(saved["names"], training, test), Vectors(saved["words"], saved["vectors"])

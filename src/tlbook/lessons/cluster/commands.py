@@ -19,15 +19,6 @@ def command(cluster: str, task: str, folder: Path) -> list[str]:
     return [
         *(sys.executable, "-m", "tlbook", "run", str(path), f"--out={folder}"),
         *(f"--set={name}={value!r}" for name, value in (changed | {"cluster": cluster, "task": task}).items()),
-        *options(run.settings),
+        *run.settings.as_options(),
         *(["--", *sys.argv[1:]] if run.script else []),
-    ]
-
-
-def options(settings: current.Settings) -> list[str]:
-    valued = {name: getattr(settings, name) for name in ("data", "device", "seed", "max_steps", "minutes")}
-    flags = {"--trace": settings.trace, "--no-speed-ups": not settings.speed_ups}
-    return [
-        *(f"--{name.replace('_', '-')}={value}" for name, value in valued.items() if value is not None),
-        *(flag for flag, is_set in flags.items() if is_set),
     ]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from tlbook import current, source
-from tlbook.bridge import seeds
+from tlbook.bridge import rerun, seeds
 from tlbook.bridge.namespace import v1
 
 NETWORK_MARK = "replica_device_setter("
@@ -23,6 +23,7 @@ def before_cell(info: Any) -> None:
     if NETWORK_MARK in info.raw_cell:
         if network_cells.pop(info.cell_id, None):
             v1.reset_default_graph()
+            rerun.forget()
             seeds.reseed()
         network_cells[info.cell_id] = info.raw_cell
 
