@@ -76,7 +76,9 @@ def in_eight_bits(picture: Image.Image, is_unsigned: bool = False) -> Image.Imag
     black, white = 0, next((white for white in whites if white >= brightest), brightest)
     if has_16_bits and not (stored % 257).any():  # eight bits that were saved as sixteen
         white = 65535
-    elif darkest < brightest and (darkest < 0 or brightest < white / 4 or brightest - darkest < white / 16):
+    elif darkest < brightest and (
+        darkest < 0 or not white / 4 <= brightest <= whites[-1] or brightest - darkest < white / 16
+    ):
         black, white = darkest, brightest  # measurements on a scale of their own
     scaled = np.nan_to_num((values - black) * (255 / (white - black)))
     return Image.fromarray(scaled.clip(0, 255).round().astype(np.uint8))
