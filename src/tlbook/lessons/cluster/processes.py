@@ -46,6 +46,11 @@ class Child:
             self.process = None
 
     @property
+    def address(self) -> str:
+        job, index = self.task.split(":")
+        return addresses.parse(self.cluster)[job][int(index)]
+
+    @property
     def has_ended(self) -> bool:
         return self.process is None or self.process.poll() is not None
 
@@ -90,10 +95,15 @@ def stop(job: str = "") -> None:
             child.stop()
 
 
-def revive_servers() -> None:
+def revive(job: str) -> None:
+    """Starts again the job's tasks that have ended by themselves."""
     for child in children:
-        if child.task.startswith("ps") and child.process and child.has_ended:
+        if child.task.startswith(job) and child.process and child.has_ended:
             child.start()
+
+
+def have_started() -> bool:
+    return all(child.has_ended or addresses.answers(child.address) for child in children)
 
 
 def leave_with_parent() -> NoReturn:

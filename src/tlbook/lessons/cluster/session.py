@@ -108,7 +108,7 @@ class WorkerSession(v1.Session):
             while not is_ready():
                 if time.monotonic() > deadline:
                     raise TimeoutError
-                processes.revive_servers()
+                processes.revive("ps")
                 time.sleep(PAUSE_SECONDS)
 
         wait_until(lambda: all(map(addresses.answers, self.servers)))
@@ -120,6 +120,8 @@ class WorkerSession(v1.Session):
             if self.copy is not None:
                 assign(link, self.variables, self.copy)
                 say("cluster.rolled_back", seconds=round(time.monotonic() - self.copied_at))
+                processes.revive("worker")  # one that had finished has lost its last steps
+                wait_until(processes.have_started)
             wait_until(lambda: all(link.run(self.checks)))
             self.rollbacks += 1
         self.incarnations = incarnations
