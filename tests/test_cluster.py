@@ -61,10 +61,9 @@ def test_every_server_listens_on_its_own_address_alone(tf, cluster):
 
 def test_other_tasks_get_every_setting(tf):
     from tlbook.cli.run import run
-    from tlbook.lessons.cluster.commands import options
 
     chosen = current.Settings("sample", "cpu", seed=3, max_steps=4, minutes=0.5, trace=True, speed_ups=False)
-    parsed = run.make_context("run", ["listing", *options(chosen)]).params
+    parsed = run.make_context("run", ["listing", *chosen.as_options()]).params
     settings = {name: value for name, value in vars(chosen).items() if name in parsed}
     assert settings == {name: parsed[name] for name in settings}
     assert all(value != getattr(current.Settings(), name) for name, value in settings.items())  # none is untried

@@ -189,3 +189,19 @@ def test_a_newer_export_is_refused(tf, tmp_path):
     np.savez(tmp_path / "1" / EXTRAS, format=2)
     with pytest.raises(TlbookError, match="newer tlbook"):
         Classifier(tmp_path / "1")
+
+
+def test_a_released_click_model_keeps_the_rows_that_it_has_not_seen(tmp_path):
+    from tlbook.lessons.clicks import Clicks
+
+    def held_out():
+        return np.flatnonzero(Clicks("log.tsv", ["f"], [100], items_column=3).is_held_out).tolist()
+
+    helpers.write(tmp_path / "log.tsv", "".join(f"u\t1\t{n % 2}\t{n}:1\n" for n in range(100)))
+    by_content, every_tenth = held_out(), list(range(0, 100, 10))
+    storage.save("checkpoint.npz", Identity([], None, []).following({}))
+    assert held_out() == by_content != every_tenth
+    released = {"settings": {}}
+    for saved in (released, Identity([], None, []).following(released)):
+        storage.save("checkpoint.npz", saved)
+        assert held_out() == every_tenth

@@ -9,9 +9,10 @@ import matplotlib.pyplot as plt
 import numpy as np
 from scipy.special import logit
 
-from tlbook import current, slots
+from tlbook import current, slots, storage
 from tlbook.datasets import clicks
 from tlbook.messages import TlbookError, say
+from tlbook.runner.results import CHECKPOINT
 from tlbook.slots.hold_out import held_out_rows
 
 LABEL = "click"
@@ -44,7 +45,11 @@ class Clicks:
     @functools.cached_property
     def is_held_out(self) -> np.ndarray:
         """For each row. Finding out takes a pass over the log."""
-        return held_out_rows(self.log, LABEL, HELD_OUT_EVERY)
+        by_content = held_out_rows(self.log, LABEL, HELD_OUT_EVERY)
+        folder = current.run.folder
+        folder = folder.parent.parent if folder.parent.name == "tasks" else folder  # a local worker follows its chief
+        saved = storage.load(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else {"hold_out": "by content"}
+        return by_content if saved.get("hold_out") == "by content" else np.arange(len(by_content)) % HELD_OUT_EVERY == 0
 
     def numbered(self) -> Iterator[tuple[slots.Batch, np.ndarray]]:
         first, n_rows = 0, len(self.is_held_out)

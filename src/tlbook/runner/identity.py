@@ -39,7 +39,10 @@ class Identity:
     def following(self, earlier: dict[str, Any]) -> dict[str, Any]:
         """This identity, for weights that go on from `earlier`, which may have come through later cells too."""
         code = code_digests()[: cells_reached()]
-        return {"settings": self.settings, "files": self.files, "code": code + earlier.get("code", [])[len(code) :]}
+        code += earlier.get("code", [])[len(code) :]
+        # Click models that began without digests were trained on all but every tenth row, and have to go on so.
+        hold_out = earlier.get("hold_out", "by position" if earlier else "by content")
+        return {"settings": self.settings, "files": self.files, "code": code, "hold_out": hold_out}
 
     def changes_since(self, saved: dict[str, Any]) -> str:
         """In words; empty if there are none. The first checkpoints recorded only the settings."""
