@@ -18,7 +18,7 @@ import requests
 import tlbook
 from benchmarks import inputs
 from benchmarks.figures import with_spread
-from tlbook import catalog
+from tlbook.book import catalog
 from tlbook.datasets import manifest
 from tlbook.datasets.corpus import read_corpus
 

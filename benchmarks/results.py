@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from benchmarks.side_by_side import Trial, workers_for
-from tlbook import catalog
+from tlbook.book import catalog
 
 TRIALS = [  # each with its number of seeds
     (Trial("ch02/mlp_dropout1", {"n_epoch": 10}, metric="test_accuracy"), 1),

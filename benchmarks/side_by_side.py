@@ -19,8 +19,10 @@ import psutil
 from benchmarks import inputs, peers
 from benchmarks.translate import translated
 from benchmarks.workers.channel import Channel
-from tlbook import bridge, catalog, current
+from tlbook import current
+from tlbook.book import catalog
 from tlbook.paths import PACKAGE, ROOT
+from tlbook.runner import preparation
 
 PYTHONS = {"today": lambda: sys.executable, "stack_2018": peers.stack_2018, "pytorch": peers.pytorch}
 TRANSLATED = ("evaluation", "frozen_lake", "limits", "optimizers")
@@ -81,8 +83,8 @@ class Worker:
 
 
 def job_for_2018(trial: Trial) -> dict[str, Any]:
-    current.start(current.Settings(data="sample", device="cpu"))
-    bridge.install()
+    current.start(current.Run(current.Settings(data="sample", device="cpu")))
+    preparation.prepare(current.run.settings)
     inputs.take_for_mnist(trial.mnist)
     modules = {name: vars(importlib.import_module(name)) for name in LENT}
     return {

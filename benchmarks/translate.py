@@ -4,7 +4,7 @@ import ast
 from pathlib import Path
 from typing import Any
 
-from tlbook import parameters, source
+from tlbook.book import parameters, source
 
 
 class ForPython36(ast.NodeTransformer):

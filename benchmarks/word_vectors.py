@@ -60,7 +60,7 @@ def cells(corpus: Path) -> list[str]:
 def table(folder: Path, corpora: tuple[str, ...]) -> Iterator[str]:
     """Given no corpus, it takes the sample of text8."""
     yield "| Corpus | Seconds, ours / gensim's | Times as fast | Analogies | WordSim-353 |\n|---|---|---|---|---|"
-    current.start(current.Settings(data="sample"))
+    current.start(current.Run(current.Settings(data="sample")))
     for name in corpora or [None]:
         with contextlib.redirect_stdout(None), own_text(name, "utf-8") if name else open_text8() as file:
             words = split_words(file)

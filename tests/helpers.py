@@ -10,7 +10,7 @@ from pathlib import Path
 import nbclient
 import nbformat
 
-from tlbook import catalog
+from tlbook.book import catalog
 
 TESTS = Path(__file__).parent
 # Taken before any test starts TensorFlow in this process, which hides the GPU from child processes.

@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tlbook import catalog, current
+from tlbook import current
+from tlbook.book import catalog
 from tlbook.messages import TlbookError
 
 
@@ -59,14 +60,15 @@ def test_every_server_listens_on_its_own_address_alone(tf, cluster):
         assert tf.Session(f"grpc://{own}:{port}").run(tf.constant(3)) == 3
 
 
-def test_other_tasks_get_every_setting(tf):
-    from tlbook.cli.run import run
+def test_other_tasks_get_every_setting(monkeypatch):
+    from tlbook.cli import main
+    from tlbook.runner import script
 
-    chosen = current.Settings("sample", "cpu", seed=3, max_steps=4, minutes=0.5, trace=True, speed_ups=False)
-    parsed = run.make_context("run", ["listing", *chosen.as_options()]).params
-    settings = {name: value for name, value in vars(chosen).items() if name in parsed}
-    assert settings == {name: parsed[name] for name in settings}
-    assert all(value != getattr(current.Settings(), name) for name, value in settings.items())  # none is untried
+    chosen, given = current.Settings("sample", "cpu", 3, 4, 0.5, trace=True, speed_ups=False, is_recording=True), []
+    monkeypatch.setattr(script, "run", lambda code, listing, settings, *rest: given.append(settings))
+    main(chosen.child_command("ch09/parameter_server")[3:], standalone_mode=False)
+    assert given == [chosen]
+    assert all(value != getattr(current.Settings(), name) for name, value in vars(chosen).items())  # none is untried
 
 
 @pytest.fixture
@@ -117,7 +119,7 @@ def test_no_worker_changes_the_weights_after_the_chiefs_wait(workers):
     step = weight.assign_add(1)
     next(epochs.remaining(other))
     other.run(step)
-    current.run.limit_reached = True
+    current.run.observed.limit_reached = True
     epochs.wait_for_all(chief, weight, Checkpoint(chief))
     with pytest.raises(SystemExit):
         other.run(step)

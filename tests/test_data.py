@@ -84,7 +84,7 @@ def test_mirrors_are_tried_in_order_and_once(server, text8, capsys):
     text8(["forbidden", "silent", "cut", "altered", "good", "unneeded"])
     assert [path.read_bytes() for path in datasets.files("text8") + datasets.files("text8")] == [ZIP, ZIP]
     assert server.asked == ["forbidden", "silent", "cut", "altered", "good"]
-    assert current.run.datasets == {"text8": "book"}
+    assert current.run.observed.datasets == {"text8": "book"}
     output = capsys.readouterr()
     assert all(cause in output.out for cause in ["403", "no answer", "connection broke", "digest"])
     assert "100%" in output.err
@@ -95,14 +95,14 @@ def test_a_failed_download_leaves_nothing_and_says_what_to_do(text8):
     with pytest.raises(TlbookError, match=r"(?s)tlbook data add text8.*--quick"):
         datasets.files("text8")
     assert list((store.home() / "text8").iterdir()) == []
-    assert current.run.datasets == {}
+    assert current.run.observed.datasets == {}
 
 
 def test_a_file_without_a_digest_is_called_unverified(text8, capsys):
     text8(["forbidden"], ["good"])
     assert datasets.files("text8")[0].read_bytes() == TEXT
     assert "unverified" in capsys.readouterr().out
-    assert current.run.datasets == {"text8": "unverified"}
+    assert current.run.observed.datasets == {"text8": "unverified"}
     assert "text8: unverified" in command("verify").output
 
 
@@ -159,9 +159,9 @@ def test_the_treebanks_texts_give_what_its_archive_gives(given, tl, treebank):
     valid.write_bytes(valid.read_bytes().replace(b"\n", b"\r\n"))
     added = command("add", given)
     assert (added.exit_code, added.output.splitlines()[-1]) == (0, "ptb: verified")
-    current.start(current.Settings(data="book"))
+    current.start(current.Run(current.Settings(data="book")))
     assert tl.files.load_ptb_dataset() == expected
-    assert current.run.datasets == {"ptb": "book"}
+    assert current.run.observed.datasets == {"ptb": "book"}
 
 
 def test_files_added_one_by_one_are_told_what_is_left(treebank):
@@ -192,12 +192,12 @@ def test_a_folder_may_have_its_data_sets_name(treebank, text8, monkeypatch):
 @pytest.mark.parametrize("mirrors", [(["good"], []), ([], ["good"])])
 def test_tensorlayers_loader_goes_through_the_store(tl, text8, mirrors):
     text8(*mirrors)
-    current.start(current.Settings(data="book"))
+    current.start(current.Run(current.Settings(data="book")))
     assert tl.files.load_matt_mahoney_text8_dataset() == TEXT.decode().split()
 
 
 def test_other_downloads_arrive_whole_or_not_at_all(tl, server, tmp_path):
-    current.start(current.Settings(data="book"))
+    current.start(current.Run(current.Settings(data="book")))
     with pytest.raises(TlbookError, match="connection broke"):
         tl.files.maybe_download_and_extract("x.zip", "data", f"{server.url}/cut/", extract=True)
     assert list((tmp_path / "data").iterdir()) == []
@@ -206,10 +206,10 @@ def test_other_downloads_arrive_whole_or_not_at_all(tl, server, tmp_path):
 
 
 def test_a_sample_is_announced_as_one(capsys):
-    current.start(current.Settings(data="sample"))
+    current.start(current.Run(current.Settings(data="sample")))
     assert all(path.is_file() for path in datasets.files("mnist"))
     assert "SAMPLE, not the book's mnist" in capsys.readouterr().out
-    assert current.run.datasets == {"mnist": "sample"}
+    assert current.run.observed.datasets == {"mnist": "sample"}
 
 
 @pytest.mark.parametrize("dataset", manifest.datasets().values(), ids=lambda dataset: dataset.name)

@@ -7,9 +7,10 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tlbook import errata, explain, paths, typos
+from tlbook import paths
+from tlbook.book.source import Source
 from tlbook.cli import main
-from tlbook.source import Source
+from tlbook.diagnosis import errata, explain, typos
 
 CASES = helpers.TESTS / "reader_cases"
 NETWORK = """\

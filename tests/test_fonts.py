@@ -7,7 +7,7 @@ from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
 DRAW = """
-    from tlbook import fonts
+    from tlbook.bridge.libraries import fonts
     fonts.FAMILIES = ("Stand-in Hei",)  # whatever this computer has
 
     import matplotlib.pyplot as plt

@@ -1,6 +1,6 @@
 import helpers
 
-from tlbook import catalog
+from tlbook.book import catalog
 
 
 def test_init_gives_chapters_that_run_and_never_overwrites(tmp_path):

@@ -9,7 +9,7 @@ def train(tf, stages, name="weight", fail=False):
     """One run of a script with Adam. Returns the epochs that it trained, and its weight."""
     from tlbook.lessons.checkpoints import Checkpoint
 
-    current.start(current.Settings())
+    current.start(current.Run(current.Settings()))
     with tf.Graph().as_default(), tf.Session() as sess:
         weight = tf.Variable(1.0, name=name)
         step = tf.train.AdamOptimizer(0.1).minimize(weight**2)

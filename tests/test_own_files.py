@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 import pytest
 
-from tlbook.runner.overlay import Overlay, files
+from tlbook.runner.overlay import files
 
 LARGE = files.SMALL_BYTES + 1
 TRAINS = """
@@ -139,7 +139,7 @@ def test_a_crowded_folder_is_not_copied(tmp_path):
     for number in range(files.SMALL_FILES + 1):
         helpers.write(tmp_path / f"home/pictures/{number}.png", "")
     helpers.write(tmp_path / "home/notes.txt", "")
-    overlay = Overlay(tmp_path / "home", tmp_path / "out")
+    overlay = files.Overlay(tmp_path / "home", tmp_path / "out")
     overlay.create()
     assert sorted(path.name for path in overlay.folder.rglob("*")) == ["notes.txt", "pictures"]
 
@@ -213,4 +213,4 @@ def test_a_folder_that_cannot_be_written_is_refused_at_the_start(tmp_path, monke
 
     monkeypatch.setattr("pathlib.Path.touch", refuse)  # root may write anywhere
     with pytest.raises(TlbookError, match="Cannot write to .*Permission denied"):
-        folders.create(tmp_path, "mine")
+        folders.create(tmp_path, tmp_path, "mine")

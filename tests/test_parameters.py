@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tlbook import parameters, source
+from tlbook.book import parameters, source
 from tlbook.messages import TlbookError
 
 

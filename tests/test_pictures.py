@@ -74,7 +74,7 @@ def test_celeba_from_its_zip(tl, tmp_path, monkeypatch):
             zipped.write(name, f"img_align_celeba/{name}")
     file = manifest.DataFile("img_align_celeba.zip", digest=f"md5:{hashlib.md5(archive.read_bytes()).hexdigest()}")
     monkeypatch.setitem(manifest.datasets(), "celeba", dataclasses.replace(manifest.find("celeba"), files=[file]))
-    current.start(current.Settings(data="book"))
+    current.start(current.Run(current.Settings(data="book")))
     with pytest.raises(TlbookError, match="(?s)CelebA.html.*tlbook data add celeba"):
         tl.files.load_celebA_dataset()
     store.add([manifest.find("celeba")], archive)

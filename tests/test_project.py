@@ -8,7 +8,8 @@ import tomllib
 import helpers
 import pytest
 
-from tlbook import catalog, messages, parameters, paths, source
+from tlbook import messages, paths
+from tlbook.book import catalog, parameters, source
 from tlbook.datasets import manifest
 
 

@@ -9,8 +9,9 @@ import nbformat
 import numpy as np
 import pytest
 
-from tlbook import catalog, current, parameters, source, storage
+from tlbook import current, storage
 from tlbook.blueprint.model import Blueprint
+from tlbook.book import catalog, parameters, source
 from tlbook.messages import TlbookError
 from tlbook.runner.identity import Identity
 
@@ -48,8 +49,8 @@ def test_a_released_blueprint_opens():
 
 
 def identity_of(folder):
-    current.run.datasets = {str(folder): "own"}
-    return Identity([], None, [])
+    current.run.observed.datasets = {str(folder): "own"}
+    return Identity(current.run, [], None, [])
 
 
 def test_a_folder_is_known_by_its_content_wherever_it_lies(tmp_path):
@@ -67,8 +68,8 @@ def test_an_edited_script_is_refused_by_its_line_but_not_for_a_comment_or_a_prin
     code = catalog.find("ch03/mlp").path.read_text(encoding="utf-8")
 
     def identity_with(old, new):
-        current.run.script = source.read(helpers.write(tmp_path / "mine.py", code.replace(old, new)))
-        return Identity([], None, [])
+        current.start(current.Run(script=source.read(helpers.write(tmp_path / "mine.py", code.replace(old, new)))))
+        return Identity(current.run, [], None, [])
 
     saved = identity_with("", "").following({})
     assert identity_with("validation loss", "loss").changes_since(saved) == ""
@@ -95,10 +96,13 @@ def test_pictures_to_enlarge_are_not_training_data(tmp_path):
     from tlbook.runner import results
 
     Image.new("RGB", (8, 8)).save(tmp_path / "mine.png")
-    current.start(current.Settings(data="sample"))
+    current.start(current.Run(current.Settings(data="sample")))
     find_pictures("mine.png")
     find_photographs(None, 32)
-    assert (results.described(None, {})["data"], Identity([], None, []).files) == ("sample", {})
+    assert (results.described(current.run, None, {})["data"], Identity(current.run, [], None, []).files) == (
+        "sample",
+        {},
+    )
 
 
 def test_the_value_that_is_edited_in_a_notebook_is_the_one_that_diff_reads(tmp_path):
@@ -176,9 +180,9 @@ def test_a_notebook_that_is_edited_interrupted_and_corrected(tmp_path):
 
 
 def test_a_refusal_for_other_data_names_the_data():
-    current.run.datasets = {"mnist": "sample"}
-    saved = Identity([], (1, 2), []).following({})
-    assert Identity([], (3, 4), []).changes_since(saved) == "the training data: mnist"
+    current.run.observed.datasets = {"mnist": "sample"}
+    saved = Identity(current.run, [], (1, 2), []).following({})
+    assert Identity(current.run, [], (3, 4), []).changes_since(saved) == "the training data: mnist"
 
 
 def test_a_newer_export_is_refused(tf, tmp_path):
@@ -199,9 +203,9 @@ def test_a_released_click_model_keeps_the_rows_that_it_has_not_seen(tmp_path):
 
     helpers.write(tmp_path / "log.tsv", "".join(f"u\t1\t{n % 2}\t{n}:1\n" for n in range(100)))
     by_content, every_tenth = held_out(), list(range(0, 100, 10))
-    storage.save("checkpoint.npz", Identity([], None, []).following({}))
+    storage.save("checkpoint.npz", Identity(current.run, [], None, []).following({}))
     assert held_out() == by_content != every_tenth
     released = {"settings": {}}
-    for saved in (released, Identity([], None, []).following(released)):
+    for saved in (released, Identity(current.run, [], None, []).following(released)):
         storage.save("checkpoint.npz", saved)
         assert held_out() == every_tenth

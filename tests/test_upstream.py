@@ -8,8 +8,8 @@ import helpers
 import pytest
 from click.testing import CliRunner
 
-from tlbook import catalog
 from tlbook.blueprint import stored
+from tlbook.book import catalog
 from tlbook.cli import main
 from tlbook.upstream import check, drift, pins
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tlbook import catalog
+from tlbook.book import catalog
 from tlbook.datasets import corpus
 from tlbook.datasets.numbered import NumberedText
 from tlbook.messages import TlbookError

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 from sphinx.cmd.build import build_main
 
-from tlbook import catalog
+from tlbook.book import catalog
 from tlbook.paths import ROOT
 from website import pages, reports, runs, tree
 

@@ -8,11 +8,11 @@ from typing import Any
 
 import nbformat
 
-from tlbook import catalog
-from tlbook.catalog import Listing
-from tlbook.errata import Erratum, errata
+from tlbook.book import catalog
+from tlbook.book.catalog import Listing
+from tlbook.book.source import GENERATED_TAG
+from tlbook.diagnosis.errata import Erratum, errata
 from tlbook.paths import ROOT
-from tlbook.source import GENERATED_TAG
 
 MANUAL = ["install", "running", "diff", "data", "slots", "formats", "bridge"]
 MAINTAINING = ["listings", "blueprints", "testing"]

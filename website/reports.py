@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tlbook import catalog
-from tlbook.catalog import Listing
+from tlbook.book import catalog
+from tlbook.book.catalog import Listing
 from tlbook.paths import ROOT
 from website.pages import name_of
 

@@ -13,7 +13,7 @@ import nbclient
 import nbformat
 
 from tlbook import paths
-from tlbook.catalog import Listing
+from tlbook.book.catalog import Listing
 
 KEPT = paths.ROOT / "build/runs"
 MOST_AT_ONCE = 4

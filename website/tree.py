@@ -6,7 +6,7 @@ import re
 import shutil
 from pathlib import Path
 
-from tlbook import catalog
+from tlbook.book import catalog
 from tlbook.paths import ROOT
 
 LINK = re.compile(r"(?<=\]\()(?![a-z]+:)[^)#\s]+")

@@ -59,8 +59,8 @@ for name in ("", ".lessons", ".datasets", ".messages", ".lessons.pictures", ".le
     stand_in("tlbook" + name)
 stand_in("tlbook.lessons.checkpoints", Checkpoint=NoCheckpoint)
 stand_in("tlbook.lessons.progress", Progress=iter)
-stand_in("tlbook.bridge.namespace", tensorflow1=tf)
-stand_in("tlbook.bridge.optimizers", LazyAdamOptimizer=tf.contrib.opt.LazyAdamOptimizer)
+stand_in("tlbook.bridge.tensorflow.namespace", tensorflow1=tf)
+stand_in("tlbook.bridge.tensorflow.optimizers", LazyAdamOptimizer=tf.contrib.opt.LazyAdamOptimizer)
 for name, code in job["translated"].items():
     sys.modules[name] = types.ModuleType(name)
     exec(code, vars(sys.modules[name]))

@@ -3,6 +3,6 @@
 `import tlbook; tlbook.setup()` makes the book's TensorFlow 1 code run in a script or notebook.
 """
 
-from tlbook.entry import begin, finish, setup
+from tlbook.runner.entry import begin, finish, setup
 
 __all__ = ["begin", "finish", "setup"]

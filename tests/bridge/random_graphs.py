@@ -124,6 +124,8 @@ LOSSES = [squares, cross_entropy, nce]
 
 
 def build(tf, tl, seed):
+    from tlbook.bridge import graphs
+
     names = (f"layer{number}" for number in range(100))
     net = SimpleNamespace(tf=tf, tl=tl, random=np.random.RandomState(seed), name=names.__next__)
     net.feed, net.odd_feeds, net.masks, net.extra_losses = {}, [], [], []
@@ -139,7 +141,7 @@ def build(tf, tl, seed):
     net.output = tf.identity(hidden, "output")
     net.loss_function = LOSSES[seed % 3]
     net.loss = tf.reduce_mean(net.loss_function(net, tf.reduce_sum(hidden**3, 1) / 9)) + sum(net.extra_losses)
-    net.forward_ops = tf.get_default_graph().get_operations()
+    net.forward_ops = sorted(graphs.ancestors([net.loss.op]), key=lambda op: op.name)
     optimizer = pick(net, tf.train.GradientDescentOptimizer(0.01), tf.train.MomentumOptimizer(0.01, 0.9))
     pairs = [pair for pair in optimizer.compute_gradients(net.loss) if pair[0] is not None]
     net.gradients, net.step = [gradient for gradient, _ in pairs], optimizer.apply_gradients(pairs)
@@ -192,8 +194,10 @@ def second_order(tf, net):
 
 
 def is_comparable(tf, tensor):
+    """Dropout's random numbers are not, nor is a keep probability, which brings them into play."""
     is_free = tensor.graph.is_fetchable(tensor.op) and tensor.op._control_flow_context is None
-    return is_free and tensor.dtype == tf.float32 and not re.search("random_uniform|Initializer|Assign", tensor.name)
+    is_array = tensor.dtype == tf.float32 and bool(tensor.shape.rank)
+    return is_free and is_array and not re.search("random_uniform|Initializer|Assign", tensor.name)
 
 
 def export(tf, net, sess, folder):

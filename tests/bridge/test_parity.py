@@ -21,7 +21,7 @@ def test_losses_are_those_of_2018(device, tmp_path):
 
 @pytest.fixture
 def updates_meant_for_a_gpu(tf, monkeypatch):
-    from tlbook.bridge import optimizers
+    from tlbook.bridge.tensorflow import optimizers
 
     monkeypatch.setattr(optimizers, "has_gpu", lambda: True)
 

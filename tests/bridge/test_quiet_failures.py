@@ -100,9 +100,9 @@ def test_fit_says_why_it_cannot_validate(tf, tl, model, capsys):
 
 
 def as_readers(code, filename="mine.py", **names):
-    from tlbook.bridge import loops
+    from tlbook.bridge import rewriting
 
-    exec(compile(loops.watched(ast.parse(code)), filename, "exec"), names)
+    exec(compile(rewriting.rewritten(ast.parse(code)), filename, "exec"), names)
     return names
 
 

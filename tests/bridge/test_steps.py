@@ -22,7 +22,7 @@ def steps_counted(tf, name, start):
         sess.run(start)
         for _ in range(3):
             sess.run(name)
-    return current.run.steps
+    return current.run.observed.steps
 
 
 @pytest.mark.parametrize("update", [under_another_name, from_given_slopes, without_tensorflows_gradients])

@@ -11,7 +11,7 @@ import helpers
 import pytest
 from playwright.sync_api import expect
 
-from tlbook import catalog
+from tlbook.book import catalog
 
 pytestmark = pytest.mark.browser
 PATIENT = {"timeout": 180_000}

@@ -8,7 +8,8 @@ import helpers
 import pytest
 from playwright.sync_api import expect
 
-from tlbook import catalog, paths
+from tlbook import paths
+from tlbook.book import catalog
 
 pytestmark = pytest.mark.browser
 LISTING = catalog.find("ch01/linear_regression")

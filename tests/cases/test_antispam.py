@@ -96,7 +96,7 @@ def test_any_message_survives_a_spreadsheet(message, separator, tmp_path):
 @pytest.mark.parametrize("network", ["rnn", "cnn", "mlp"])
 def test_the_export_gives_the_tested_answers_in_plain_tensorflow(network, tmp_path):
     """The answers are those without dropout: they repeat, in another process."""
-    current.start(current.Settings(data="sample"))
+    current.start(current.Run(current.Settings(data="sample")))
     prepared = messages.prepare(None, "utf-8")
     words = ["UNK", *sorted({word for one in prepared.training[::9] for word in one.words})]
     messages.save(

@@ -189,7 +189,7 @@ def test_a_workbook(tmp_path):
         sheet.append(row)
     book.save("table.xlsx")
     assert read_labelled("table.xlsx") == expected(ROWS)
-    assert current.run.datasets == {str(tmp_path / "table.xlsx"): "own"}
+    assert current.run.observed.datasets == {str(tmp_path / "table.xlsx"): "own"}
     book.active.append(["notes"])
     book.save("table.xlsx")
     with pytest.raises(TlbookError, match="Sheet, 短信.*--set sheet="):

@@ -25,7 +25,7 @@ def test_captions_pair_with_their_own_pictures(tmp_path, capsys):
     examples = find_examples("jpg", "text_c10")
     assert [one.captions[0] for one in examples] == [["flower", "number", str(n)] for n in range(1, 12)]
     assert [one.picture.stem for one in examples] == [f"image_{n:05}" for n in range(1, 12)]
-    assert current.run.datasets == {str(tmp_path / name): "own" for name in ("jpg", "text_c10")}
+    assert current.run.observed.datasets == {str(tmp_path / name): "own" for name in ("jpg", "text_c10")}
     assert "红色" in examples[0].captions[1]
     assert examples[0].group == examples[3].group != examples[1].group
     assert "image_00012.jpg" in capsys.readouterr().out

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tlbook import catalog
 from tlbook.blueprint import diff, report, stored
 from tlbook.blueprint.record import Job
+from tlbook.book import catalog
 
 
 @pytest.mark.parametrize("listing", catalog.with_blueprints(), ids=lambda listing: listing.id)

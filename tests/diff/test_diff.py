@@ -9,8 +9,8 @@ import nbformat
 import psutil
 import pytest
 
-from tlbook import catalog
 from tlbook.blueprint import stored
+from tlbook.book import catalog
 
 CASES = helpers.TESTS / "reader_cases"
 SCRIPTS = helpers.TESTS / "diff" / "scripts"

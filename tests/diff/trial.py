@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from diff import rewrites, slips
-from tlbook import catalog, source
 from tlbook.blueprint import diff, record, report
+from tlbook.book import catalog, source
 
 SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.py"))
 TARGETS = [listing.id for listing in catalog.with_blueprints()] + [str(path) for path in SCRIPTS]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from tlbook import catalog
+from tlbook.book import catalog
 
 
 @dataclass(frozen=True)

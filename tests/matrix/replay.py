@@ -11,31 +11,32 @@ from pathlib import Path
 
 import numpy as np
 
-from tlbook import bridge, current, source
+from tlbook import current, patching
+from tlbook.book import source
 from tlbook.cli import main
+from tlbook.runner import preparation
 
 STEPS = 3
 device, *arguments = sys.argv[1:]
-current.start(current.Settings(device=device), script=source.read(Path(__file__)))
-bridge.install()
+preparation.prepare(current.start(current.Run(current.Settings(device=device), source.read(Path(__file__)))).settings)
 
-from tensorflow.python.ops import gradients_util  # noqa: E402
+from tlbook.bridge import internals  # noqa: E402
+from tlbook.bridge.tensorflow import graphs, sessions  # noqa: E402
+from tlbook.bridge.tensorflow.namespace import v1  # noqa: E402
+from tlbook.bridge.tensorlayer import weights  # noqa: E402
+from tlbook.runner import loops, session_hooks  # noqa: E402
 
-from tlbook.bridge import graphs, loops, sessions, weights  # noqa: E402
-from tlbook.bridge.namespace import v1  # noqa: E402
-
-plain_run, apply_gradients = sessions.tensorflow_run, v1.train.Optimizer.apply_gradients
-differentiate = gradients_util._GradientsHelper
+plain_run = sessions.plain_run
 differentiated, loss_of, replays = [], {}, []
 
 
-def remembering_differentiate(losses, *args, **kwargs):
+def remembering_differentiate(differentiate, losses, *args, **kwargs):
     gradients = differentiate(losses, *args, **kwargs)
     differentiated.append(v1.nest.flatten(losses)[0])
     return gradients
 
 
-def remembering_apply(*args, **kwargs):
+def remembering_apply(apply_gradients, *args, **kwargs):
     train_op = apply_gradients(*args, **kwargs)
     loss_of[train_op] = differentiated[-1]
     return train_op
@@ -69,25 +70,30 @@ def replay(session, train_op, loss, feed):
     replays.append({"cpu_losses": cpu_losses, "other_losses": other_losses, "update_difference": difference})
 
 
-def replaying_run(session, fetches, feed_dict=None, *args):
-    for fetch in v1.nest.flatten(fetches):
+def replaying_run(call, proceed):
+    for fetch in v1.nest.flatten(call.fetches):
         if isinstance(fetch, v1.Operation) and fetch in loss_of:
-            replay(session, fetch, loss_of.pop(fetch), dict(feed_dict or {}))
-    return plain_run(session, fetches, feed_dict, *args)
+            replay(call.session, fetch, loss_of.pop(fetch), dict(call.feed_dict or {}))
+    return proceed(call)
 
 
-def while_there_is_news(items):
+def while_there_is_news(items, run):
     """Ends a training loop once a turn of it has met no new optimizer."""
     for item in items:
-        before = (current.run.steps, len(replays))
+        before = (current.run.observed.steps, len(replays))
         yield item
-        if current.run.steps > before[0] and len(replays) == before[1]:
+        if current.run.observed.steps > before[0] and len(replays) == before[1]:
             return
 
 
-gradients_util._GradientsHelper = remembering_differentiate
-v1.train.Optimizer.apply_gradients = remembering_apply
-sessions.tensorflow_run = replaying_run
-loops.policy = while_there_is_news
+@patching.patch()
+def replayed_steps():
+    patching.wrap(*internals.differentiate.place, remembering_differentiate)
+    patching.wrap(v1.train.Optimizer, "apply_gradients", remembering_apply)
+    patching.change(session_hooks, "hooks", lambda old: (*old[:-1], replaying_run, old[-1]))
+    patching.change(loops, "hooks", lambda old: [*old, while_there_is_news])
+
+
+replayed_steps.apply()
 main(["run", *arguments, f"--device={device}"], standalone_mode=False)
 Path("replays.json").write_text(json.dumps(replays))

@@ -5,7 +5,7 @@ import helpers
 import nbformat
 import pytest
 
-from tlbook import catalog, notebooks
+from tlbook.book import catalog, notebooks
 
 every_listing = pytest.mark.parametrize("listing", catalog.listings(), ids=lambda listing: listing.id)
 

@@ -9,12 +9,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tlbook import catalog, parameters, source
 from tlbook.blueprint import stored
 from tlbook.blueprint.comparison import Comparison, Remark, compare
 from tlbook.blueprint.model import Blueprint
 from tlbook.blueprint.record import Job, record, record_all
-from tlbook.catalog import Listing
+from tlbook.book import catalog, parameters, source
+from tlbook.book.catalog import Listing
 from tlbook.messages import TlbookError
 
 SAME, DIFFERENT, CANNOT_TELL = 0, 1, 2

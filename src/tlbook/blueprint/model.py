@@ -4,11 +4,13 @@ import dataclasses
 from dataclasses import dataclass, field
 from typing import Any
 
+from tlbook.walking import in_order
+
 FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Clue:
+class TypedValue:
     """A value that went into a call, and the line where it was typed."""
 
     value: Any  # a number, a short string, None, or the name of a library function
@@ -19,13 +21,13 @@ class Clue:
 
 
 @dataclass(frozen=True)
-class Site:
+class CallSite:
     """A call in the reader's code."""
 
     line: int = 0
     file: str = ""
     statement: int = 0  # the first line of the statement around it
-    clues: tuple[Clue, ...] = ()
+    typed_values: tuple[TypedValue, ...] = ()
 
 
 @dataclass
@@ -34,7 +36,7 @@ class Node:
     # input, variable, weights (a layer's, used outside it), constant, random
     kind: str
     type: str
-    site: Site
+    site: CallSite
     facts: dict[str, Any] = field(default_factory=dict)
     inputs: list[int] = field(default_factory=list)  # positions in Blueprint.nodes
     variables: list[str] = field(default_factory=list)  # those it uses; for an optimizer, those it updates
@@ -56,7 +58,7 @@ class Node:
 class Phase:
     kind: str  # training, evaluation, or unrun for what was built and never run
     root: int
-    site: Site
+    site: CallSite
     feeding: list[int] = field(default_factory=list)  # the batch, and the calls that prepared it
 
 
@@ -66,7 +68,7 @@ class Count:
 
     kind: str
     value: float
-    site: Site
+    site: CallSite
 
 
 @dataclass
@@ -91,12 +93,8 @@ class Blueprint:
 
     def beneath(self, *roots: int, only_through_ops: bool = False) -> set[int]:
         """These nodes and all that they are computed from."""
-        found, waiting = set(), list(roots)
-        while waiting:
-            if (index := waiting.pop()) not in found:
-                found.add(index)
-                waiting += [] if only_through_ops and self.nodes[index].kind != "op" else self.nodes[index].inputs
-        return found
+        nodes = self.nodes
+        return set(in_order(roots, lambda at: () if only_through_ops and nodes[at].kind != "op" else nodes[at].inputs))
 
     def expression(self, root: int) -> list[Node]:
         """The ops and constants between `root` and the layers beneath it."""
@@ -115,7 +113,7 @@ class Blueprint:
         return self.loss_beneath(node.inputs[0]) if is_above_loss and node.inputs else optimizer
 
     def to_json(self) -> dict[str, Any]:
-        sites: dict[Site, int] = {}
+        sites: dict[CallSite, int] = {}
 
         def plain(item: Any) -> dict[str, Any]:
             fields = {name: value for name, value in vars(item).items() if value not in (None, "", [], {})}
@@ -129,13 +127,16 @@ class Blueprint:
         if data["format"] != FORMAT:
             raise ValueError(f"a blueprint of format {data['format']}, where this tlbook reads {FORMAT}")
         sites = [
-            Site(
+            CallSite(
                 line,
                 file,
                 statement,
-                tuple(Clue(value, at, where, tuple(words), tuple(route)) for value, at, where, words, route in clues),
+                tuple(
+                    TypedValue(value, at, where, tuple(words), tuple(route))
+                    for value, at, where, words, route in typed_values
+                ),
             )
-            for line, file, statement, clues in data["sites"]
+            for line, file, statement, typed_values in data["sites"]
         ]
 
         def items(name: str, kind: Any) -> list[Any]:

@@ -16,9 +16,10 @@ from typing import Any
 
 import psutil
 
-from tlbook import catalog, parameters, source, typos
 from tlbook.blueprint import SECONDS
 from tlbook.blueprint.model import Blueprint, Problem
+from tlbook.book import catalog, parameters, source
+from tlbook.diagnosis import typos
 from tlbook.messages import TlbookError, text
 
 OWN_SECONDS = 300  # for listings and the authors' examples, which are known to end

@@ -4,29 +4,30 @@ import contextlib
 from pathlib import Path
 from typing import Any
 
-from tlbook import errata, source
 from tlbook.blueprint import wording
 from tlbook.blueprint.comparison import Remark
-from tlbook.blueprint.comparison.findings import Finding, Place
+from tlbook.blueprint.comparison.findings import Finding, SourceLine
 from tlbook.blueprint.diff import Outcome
 from tlbook.blueprint.model import Problem
+from tlbook.book import source
+from tlbook.diagnosis import errata
 from tlbook.messages import TlbookError, text, translated
 
 VERDICTS = ("same", "different", "cannot_tell")
 
 
-def source_at(script: Path, place: Place) -> source.Source:
+def source_at(script: Path, place: SourceLine) -> source.Source:
     path = script.parent / place.file if place.file else script
     with contextlib.suppress(TlbookError, OSError):
         return source.read(path)
     return source.Source(path, "", ())
 
 
-def describe(script: Path, place: Place) -> str:
+def describe(script: Path, place: SourceLine) -> str:
     return source_at(script, place).place(place.line) if place.line else script.name
 
 
-def position(script: Path, place: Place) -> dict[str, Any]:
+def position(script: Path, place: SourceLine) -> dict[str, Any]:
     code = source_at(script, place)
     cell, line = code.position(place.line)
     return {"line": line or None, "cell": cell, "file": str(code.path)}
@@ -47,7 +48,9 @@ def remark_text(outcome: Outcome, remark: Remark) -> str:
 
 def problem_text(script: Path, problem: Problem) -> str:
     return (
-        f"{describe(script, Place(problem.file, problem.line))}: {problem.message}" if problem.line else problem.message
+        f"{describe(script, SourceLine(problem.file, problem.line))}: {problem.message}"
+        if problem.line
+        else problem.message
     )
 
 
@@ -90,7 +93,7 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
             }
         )
     problems = [
-        position(outcome.path, Place(problem.file, problem.line)) | {"kind": problem.kind, "what": problem.message}
+        position(outcome.path, SourceLine(problem.file, problem.line)) | {"kind": problem.kind, "what": problem.message}
         for problem in outcome.blueprint.problems
     ]
     return {
@@ -104,7 +107,7 @@ def as_json(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def quoted(label: str, script: Path, place: Place) -> list[str]:
+def quoted(label: str, script: Path, place: SourceLine) -> list[str]:
     code = source_at(script, place)
     return [f"     {label} {code.position(place.line)[1]:>4} | {code.line(place.line).strip()}"] if place.line else []
 

@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tlbook import source
 from tlbook.blueprint.model import FORMAT, Blueprint
 from tlbook.blueprint.record import OWN_SECONDS, Job, record_all
-from tlbook.catalog import Listing
+from tlbook.book import source
+from tlbook.book.catalog import Listing
 from tlbook.paths import atomic_write
 
 

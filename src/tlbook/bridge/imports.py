@@ -1,4 +1,4 @@
-"""Gives `tensorflow`, `keras`, `gym`, `nltk` and `numpy` their 2018 meaning, for code that speaks the book's dialect.
+"""Gives `tensorflow`, `keras`, `gym` and `numpy` their 2018 meaning, for code that speaks the book's dialect.
 
 Replacing sys.modules["tensorflow"] for everyone would break Keras, so the answer depends on who asks.
 """
@@ -10,8 +10,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tlbook.bridge.namespace import tensorflow1
 from tlbook.bridge.readers_code import is_readers
+from tlbook.bridge.tensorflow.namespace import tensorflow1
+from tlbook.patching import TENSORFLOW, TENSORLAYER, patch, replace
 
 python_import = builtins.__import__
 
@@ -29,18 +30,15 @@ def book_import(
 ) -> Any:
     top, *below = name.split(".")
     if name == "numpy" and not level and globals and is_readers_module(globals):
-        return importlib.import_module("tlbook.bridge.arrays").numpy
-    if top not in ("tensorflow", "keras", "gym", "nltk") or level or not globals or not speaks_2018(globals):
+        return importlib.import_module("tlbook.bridge.libraries.arrays").numpy
+    if top not in ("tensorflow", "keras", "gym") or level or not globals or not speaks_2018(globals):
         return python_import(name, globals, locals, fromlist, level)
     if top == "keras":  # Keras 3 cannot build a TensorFlow 1 graph
         return python_import(f"tf_{name}", globals, locals, fromlist, level)
-    if top == "nltk":
-        importlib.import_module("tlbook.bridge.sentences")
-        return python_import(name, globals, locals, fromlist, level)
     if top == "tensorflow" and below[:1] in (["python"], ["core"], ["compat"]):  # these are still real packages
         real = python_import(name, globals, locals, fromlist, level)
         return real if fromlist else tensorflow1
-    module = package = importlib.import_module("tlbook.bridge.games").gym if top == "gym" else tensorflow1
+    module = package = importlib.import_module("tlbook.bridge.libraries.games").gym if top == "gym" else tensorflow1
     for part in below:
         if not hasattr(module, part):
             raise ModuleNotFoundError(f"No module named {name!r}", name=name)
@@ -55,9 +53,10 @@ class PrintHandler(logging.Handler):
         print(f"[TL] {record.getMessage()}")
 
 
-def install() -> None:
-    vars(tensorflow1).update(python=sys.modules["tensorflow.python"], core=sys.modules["tensorflow.core"])
-    builtins.__import__ = book_import
+@patch(TENSORFLOW, TENSORLAYER)
+def imports_of_2018() -> None:
+    """`tensorflow`, `keras`, `gym` and `numpy` have their old meaning, for the reader's code and TensorLayer only."""
+    replace(tensorflow1, python=sys.modules["tensorflow.python"], core=sys.modules["tensorflow.core"])
+    replace(builtins, __import__=book_import)
     importlib.import_module("tensorlayer")
-    log = logging.getLogger("tensorlayer")
-    log.handlers, log.propagate = [PrintHandler()], False
+    replace(logging.getLogger("tensorlayer"), handlers=[PrintHandler()], propagate=False)

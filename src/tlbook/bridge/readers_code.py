@@ -2,10 +2,12 @@
 
 import functools
 import importlib.util
+import sys
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
+from typing import Any
 
 from tlbook.paths import CHAPTERS, PACKAGE
 
@@ -34,3 +36,15 @@ def readers_frames(frame: FrameType | None) -> Iterator[FrameType]:
         if is_readers(frame.f_code.co_filename):
             yield frame
         frame = frame.f_back
+
+
+def caller_frame() -> FrameType:
+    """For a patch's wrapper: the code that has called the library's function."""
+    frame: Any = sys._getframe(1)
+    while frame.f_globals.get("__name__", "").startswith(("tlbook.", "wrapt", "subprocess")):
+        frame = frame.f_back
+    return frame
+
+
+def is_called_by_reader() -> bool:
+    return is_readers(caller_frame().f_code.co_filename)

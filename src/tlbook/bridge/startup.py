@@ -10,11 +10,10 @@ import sys
 import tempfile
 import warnings
 from collections.abc import Iterator
-from importlib import metadata
 
+from tlbook import patching
 from tlbook.messages import TlbookError
 
-TENSORLAYER = "1.8.3"
 ENVIRONMENT = {
     "TF_CPP_MIN_LOG_LEVEL": "3",
     "TF_FORCE_GPU_ALLOW_GROWTH": "true",  # or one open notebook takes all of the GPU's memory
@@ -34,10 +33,7 @@ def start_tensorflow(device: str) -> None:
 
 @functools.cache
 def import_tensorflow() -> None:
-    if (found := metadata.version("tensorlayer")) != TENSORLAYER:
-        raise TlbookError(
-            "install.wrong_version", name="tensorlayer", found=found, wanted=f"tensorlayer=={TENSORLAYER}"
-        )
+    patching.require(patching.TENSORLAYER)
     os.environ["TF_USE_LEGACY_KERAS"] = "1"  # Keras 3 has no tf.layers and no RNN cells
     for name, value in ENVIRONMENT.items():
         os.environ.setdefault(name, value)
@@ -52,6 +48,10 @@ def import_tensorflow() -> None:
         warnings.filterwarnings("ignore", category=category)
     warnings.filterwarnings("ignore", message=r"(?s).*\bis deprecated")
     warnings.filterwarnings("ignore", message="IProgress not found")  # tqdm's text bar needs no widgets
+
+
+def device() -> str:
+    return "gpu" if "tensorflow" in sys.modules and has_gpu() else "cpu"
 
 
 @functools.cache

@@ -4,17 +4,13 @@ from pathlib import Path
 
 import click
 
-from tlbook.cli.options import language_option
 from tlbook.datasets import manifest, store
 from tlbook.datasets.download import link_fault
-from tlbook.display import table
 from tlbook.messages import TlbookError, text, translated
+from tlbook.messages.commands import Group
+from tlbook.messages.display import table
 
-
-@click.group()
-@language_option
-def data() -> None:
-    """The book's data sets. TLBOOK_DATA sets their folder; TLBOOK_MIRROR a server to use instead of the mirrors."""
+data = Group("data")
 
 
 def chosen(names: tuple[str, ...]) -> list[manifest.Dataset]:
@@ -29,10 +25,8 @@ def status(dataset: manifest.Dataset) -> str:
     return line
 
 
-@data.command("list")
-@language_option
+@data.command("list", help="help.data_list")
 def list_datasets() -> None:
-    """Show each data set, whether it is here, and its sample."""
     rows = [text("data.header").split("\t")]
     for dataset in chosen(()):
         sample = translated(dataset.sample["title"]) if dataset.sample else "-"
@@ -41,22 +35,18 @@ def list_datasets() -> None:
     click.echo(text("data.folder", path=store.home()))
 
 
-@data.command()
+@data.command(help="help.data_fetch")
 @click.argument("names", nargs=-1)
-@language_option
 def fetch(names: tuple[str, ...]) -> None:
-    """Download the named data sets (default: the small ones that have a mirror)."""
     for dataset in chosen(names):
         if names or not (dataset.page or dataset.is_large):
             store.fetch(dataset)
         click.echo(status(dataset))
 
 
-@data.command()
+@data.command(help="help.data_add")
 @click.argument("places", nargs=-1, required=True, metavar="[NAME] PATH...")
-@language_option
 def add(places: tuple[str, ...]) -> None:
-    """Check files that you obtained by hand, or those in a folder, and keep a copy. NAME says of which data set."""
     names = places[:1] if places[1:] and is_name(places[0]) else ()
     candidates, added, refusals = chosen(names), {}, []
     for place in map(Path, places[len(names) :]):
@@ -82,11 +72,9 @@ def is_name(word: str) -> bool:
     return word in manifest.datasets() and not store.files_to_add(chosen((word,)), Path(word))
 
 
-@data.command()
+@data.command(help="help.data_verify")
 @click.argument("names", nargs=-1)
-@language_option
 def verify(names: tuple[str, ...]) -> None:
-    """Check the files that are here. Exits 1 if one is damaged."""
     any_damage = False
     for dataset in chosen(names):
         click.echo(status(dataset))
@@ -96,11 +84,9 @@ def verify(names: tuple[str, ...]) -> None:
     raise SystemExit(int(any_damage))
 
 
-@data.command()
+@data.command(help="help.data_links")
 @click.argument("names", nargs=-1)
-@language_option
 def links(names: tuple[str, ...]) -> None:
-    """Ask every mirror for its files, without downloading them. Exits 1 if one fails."""
     sizes = {mirror + file.name: file.size for one in chosen(names) for file in one.files for mirror in file.mirrors}
     any_fault = False
     for url, size in sizes.items():

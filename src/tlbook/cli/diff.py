@@ -6,9 +6,9 @@ from pathlib import Path
 import click
 
 from tlbook.blueprint import SECONDS
-from tlbook.cli.options import json_option, language_option
-from tlbook.display import table
 from tlbook.messages import TlbookError, text
+from tlbook.messages.commands import Command, json_option
+from tlbook.messages.display import table
 
 
 def scripts_in(folder: Path) -> list[Path]:
@@ -19,28 +19,20 @@ def scripts_in(folder: Path) -> list[Path]:
     return sorted(here + [path for subfolder in inner for path in scripts_in(subfolder)])
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("mine", type=click.Path(exists=True, path_type=Path))
 @click.argument("reference", required=False)
-@click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="Replace a parameter of the reference.")
+@click.option("--set", "assignments", multiple=True, metavar="NAME=VALUE", help="help.set_reference")
 @click.option(
     "--timeout",
     type=click.FloatRange(min=0, min_open=True),
     default=SECONDS,
     show_default=True,
     metavar="SECONDS",
-    help="How long a file may run.",
+    help="help.timeout",
 )
 @json_option
-@language_option
 def diff(mine: Path, reference: str | None, assignments: tuple[str, ...], timeout: float, as_json: bool) -> None:
-    """Find where your typing computes something else than a listing.
-
-    This RUNS the file, with your rights, for a few steps on sample data. Use it only on code that you would run.
-
-    MINE is a .py, an .ipynb, or a folder of them. REFERENCE is a listing's id or a file; left out, it is the closest
-    listing. Exits 0 for the same computation, 1 for differences, 2 when it cannot tell.
-    """
     from tlbook.blueprint import diff, report
 
     paths = scripts_in(mine) if mine.is_dir() else [mine]

@@ -2,10 +2,10 @@
 
 import click
 
-from tlbook.cli.options import language_option
-from tlbook.errata import Erratum
-from tlbook.errata import errata as all_errata
+from tlbook.diagnosis.errata import Erratum
+from tlbook.diagnosis.errata import errata as all_errata
 from tlbook.messages import text, translated
+from tlbook.messages.commands import Command
 
 
 def heading(erratum: Erratum) -> str:
@@ -14,11 +14,9 @@ def heading(erratum: Erratum) -> str:
     return f"{erratum.id}  ({', '.join(parts)}; {text(f'errata.{erratum.status}')})\n  {translated(erratum.title)}"
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("query", nargs=-1)
-@language_option
 def errata(query: tuple[str, ...]) -> None:
-    """Show the known errors of the book and its code, by page (140), chapter (ch05), section (5.3) or error text."""
     if not query:
         click.echo("\n".join(map(heading, all_errata().values())))
         return

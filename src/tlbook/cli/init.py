@@ -5,9 +5,9 @@ from pathlib import Path
 
 import click
 
-from tlbook import catalog
-from tlbook.cli.options import language_option
+from tlbook.book import catalog
 from tlbook.messages import TlbookError, say
+from tlbook.messages.commands import Command
 from tlbook.paths import CHAPTERS
 
 
@@ -28,11 +28,9 @@ def copy_if_new(original: Path, copy: Path) -> bool:
     return True
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-@language_option
 def init(folder: Path) -> None:
-    """Copy the chapters' scripts and notebooks into DIR, to work in. A file that is there already is left as it is."""
     try:
         copied = [copy_if_new(path, folder / path.relative_to(CHAPTERS)) for path in chapter_files()]
     except OSError as error:

@@ -4,17 +4,15 @@ import json
 
 import click
 
-from tlbook import catalog
-from tlbook.cli.options import json_option, language_option
-from tlbook.display import duration, table
+from tlbook.book import catalog
 from tlbook.messages import text, translated
+from tlbook.messages.commands import Command, json_option
+from tlbook.messages.display import duration, table
 
 
-@click.command("list")
+@click.command("list", cls=Command)
 @json_option
-@language_option
 def list_listings(as_json: bool) -> None:
-    """Show the listings, with their data and run time on two CPU cores."""
     listings = catalog.listings()
     if as_json:
         fields = ("id", "path", "notebook", "data", "seconds", "metrics", "choices", "presets")

@@ -2,44 +2,26 @@
 
 import dataclasses
 import json
-import re
 from pathlib import Path
 
 import click
 
-from tlbook import catalog, paths
-from tlbook.cli.options import json_option, language_option
-from tlbook.display import table
+from tlbook import paths
+from tlbook.book import catalog
 from tlbook.messages import TlbookError, text
+from tlbook.messages.commands import Command, json_option
+from tlbook.messages.display import escaped, markdown_table, table
 
 
-def markdown(cells: list[list[str]], news: list[str]) -> str:
-    def escaped(cell: str) -> str:
-        return re.sub(r"([\\|*_`<\[])", r"\\\1", " ".join(cell.split()))
-
-    header, *body = ("| " + " | ".join(map(escaped, row)) + " |" for row in cells)
-    lines = [f"# {text('upstream.title')}", "", header, "|---" * len(cells[0]) + "|", *body]
-    return "\n".join(lines + [f"\n{escaped(line)}" for line in news]) + "\n"
-
-
-@click.command()
+@click.command(cls=Command)
 @click.argument("ids", nargs=-1)
-@click.option(
-    "--checkout",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
-    help="A clone of the authors' repository, or a folder of clones: verify and run the pinned files, report drift.",
-)
-@click.option("--record", is_flag=True, help="With --checkout: rewrite the recordings and accept the drift.")
+@click.option("--checkout", type=click.Path(exists=True, file_okay=False, path_type=Path), help="help.checkout")
+@click.option("--record", is_flag=True, help="help.record")
 @click.option(
     "--report", type=click.Path(dir_okay=False, path_type=Path), default="reports/upstream.md", show_default=True
 )
 @json_option
-@language_option
 def upstream(ids: tuple[str, ...], checkout: Path | None, record: bool, report: Path, as_json: bool) -> None:
-    """Check the listings (default: all) against the authors' examples.
-
-    Exits 0 if they match, 1 for a difference that is not accepted or for drift, 2 when it cannot tell.
-    """
     from tlbook.blueprint.diff import DIFFERENT
     from tlbook.blueprint.report import VERDICTS
     from tlbook.upstream import check, drift
@@ -63,7 +45,8 @@ def upstream(ids: tuple[str, ...], checkout: Path | None, record: bool, report: 
     if red := dict.fromkeys(row.listing for row in rows if row.status):
         summary.append(text("upstream.what_now", ids=" ".join(red)))
     report.parent.mkdir(parents=True, exist_ok=True)
-    report.write_text(markdown(cells, summary), encoding="utf-8")
+    parts = [f"# {text('upstream.title')}", markdown_table([[*map(escaped, row)] for row in cells])]
+    report.write_text("\n\n".join([*parts, *map(escaped, summary)]) + "\n", encoding="utf-8")
     if as_json:
         click.echo(json.dumps({"listings": list(map(dataclasses.asdict, rows)), "drift": news}, indent=2))
     else:

@@ -15,10 +15,10 @@ def files(name: str, also_in: Iterable[Path] = ()) -> list[Path]:
         if not dataset.sample:
             raise TlbookError("data.no_sample", name=name)
         say("data.using_sample", name=name, title=translated(dataset.sample["title"]))
-        run.datasets[name] = "sample"
+        run.observed.datasets[name] = "sample"
         return [dataset.sample_folder / file for file in dataset.sample["files"]]
     found = store.fetch(dataset, also_in)
     unverified = [file.name for file in found.values() if not file.digest]
-    run.datasets[name] = "unverified" if unverified else "book"
-    say(f"data.using_{run.datasets[name]}", title=translated(dataset.title), file=", ".join(unverified))
+    run.observed.datasets[name] = "unverified" if unverified else "book"
+    say(f"data.using_{run.observed.datasets[name]}", title=translated(dataset.title), file=", ".join(unverified))
     return list(found)

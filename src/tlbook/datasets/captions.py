@@ -34,20 +34,17 @@ def typed_words(sentence: str, vocabulary: Container[str]) -> list[str]:
 def find_examples(pictures: str | None, captions: str | None, encoding: str = "utf-8") -> list[Example]:
     """By the pictures' names. With no `pictures`, they are Oxford's flowers or the sample."""
     if pictures:
-        files, root = (
-            find_pictures(pictures, also_expected={".txt"}),
-            current.run.launch_folder / str(captions or pictures),
-        )
+        files, root = (find_pictures(pictures, also_expected={".txt"}), current.path_of(captions or pictures))
     elif current.run.settings.data == "sample":
         datasets.files("flowers")
         files, root = clothes.as_captioned_files(Path("clothes")), Path("clothes")
     elif captions:
         files = sorted(store.unpacked(datasets.files("flowers")[0]).rglob("*.jpg"))
-        root = current.run.launch_folder / str(captions)
+        root = current.path_of(captions)
     else:
         raise TlbookError("pictures.needs_captions")
     if captions and root.is_absolute():  # the sample's are in the run's folder
-        current.run.datasets[str(root)] = "own"
+        current.note_data(root)
     texts = defaultdict(list)
     for path in sorted(root.rglob("*")):
         if path.suffix.lower() == ".txt":

@@ -42,14 +42,12 @@ class Column:
     number: int
     name: str = ""
     example: str = ""
-    n_filled: int = 0
     n_with_letters: int = 0
     values: Counter[str] = field(default_factory=Counter)  # the first MOST_LABELS different ones
 
     def add(self, cell: str) -> None:
         if cell.strip():
             self.example = cell[:20]
-            self.n_filled += 1
             self.n_with_letters += bool(LETTERS.search(cell))
             if (label := as_label(cell)) in self.values or len(self.values) < MOST_LABELS:
                 self.values[label] += 1

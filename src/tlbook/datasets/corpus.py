@@ -33,12 +33,13 @@ LONGEST_MEAN_CHINESE_WORD = 4  # real words average under two characters; clause
 @contextlib.contextmanager
 def own_text(name: str | Path, encoding: str, is_streamed: bool = False) -> Iterator[TextIO]:
     """Opens a text file of the reader's, and explains what goes wrong while it is read."""
-    path = current.run.launch_folder / str(name)
+    path = current.path_of(name)
     if not path.is_file():
         raise TlbookError("data.no_corpus", path=name)
     with decoded(path, encoding) as file:
         if not is_streamed:
-            require_size(name, file.buffer.seek(LIMIT_BYTES + 1) if is_gzipped(path) else path.stat().st_size)
+            is_gzipped = isinstance(file.buffer, gzip.GzipFile)
+            require_size(name, file.buffer.seek(LIMIT_BYTES + 1) if is_gzipped else path.stat().st_size)
             file.seek(0)
         yield file
     record_own(path)
@@ -49,13 +50,9 @@ def require_size(name: str | Path, size: int) -> None:
         raise TlbookError("data.corpus_too_large", path=name, size=size, limit=LIMIT_BYTES)
 
 
-def is_gzipped(path: Path) -> bool:
-    return path.suffix.lower() == ".gz"
-
-
 def record_own(path: Path) -> None:
     say("data.using_own", path=path)
-    current.run.datasets[str(path)] = "own"
+    current.note_data(path)
 
 
 @contextlib.contextmanager
@@ -64,7 +61,7 @@ def decoded(path: Path, encoding: str, advice: str = "data.wrong_encoding") -> I
         codec = codecs.lookup(encoding).name
     except LookupError:
         raise TlbookError("data.unknown_encoding", encoding=encoding) from None
-    opener: Any = gzip.open if is_gzipped(path) else open
+    opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig" if codec == "utf-8" else codec) as file:
             yield file

@@ -41,7 +41,7 @@ def read_labelled(
         classes = {
             path.name.partition(".")[0].removeprefix("msg"): packed(text.split("\n")) for path, text in texts.items()
         }
-    elif (path := current.run.launch_folder / str(corpus)).is_dir():
+    elif (path := current.path_of(corpus)).is_dir():
         classes = from_folder(path, encoding)
     else:
         with open_table(path, encoding, sheet) as table:

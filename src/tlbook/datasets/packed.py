@@ -27,12 +27,6 @@ class LazyList(Sequence[Item]):
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
 
-    def __add__(self, other: Sequence[Item]) -> list[Item]:
-        return [*self, *other]
-
-    def __repr__(self) -> str:
-        return repr(self[:])
-
 
 class Texts:
     """Strings, one after another in UTF-8."""

@@ -35,10 +35,10 @@ def find_patients(folder: str | None) -> list[Patient]:
     if folder is None:
         patients = patients_in(datasets.files("brats")[0])
         return [Patient(one.name, one.images * 4, one.mask) for one in patients]  # as many channels as BraTS has
-    path = current.run.launch_folder / str(folder)
+    path = current.path_of(folder)
     patients = patients_in(path)
     say("scans.using_own", count=len(patients), path=path)
-    current.run.datasets[str(path)] = "own"
+    current.note_data(path)
     return patients
 
 

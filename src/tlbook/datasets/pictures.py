@@ -21,7 +21,7 @@ def find_pictures(
     place: str | Path, least: int = 1, least_side: int = 1, also_expected: Iterable[str] = ()
 ) -> list[Path]:
     """One picture, or those in a folder and its subfolders, by name. Each one's header is checked now."""
-    path = current.run.launch_folder / str(place)
+    path = current.path_of(place)
     if not path.exists():
         raise TlbookError("pictures.no_such_place", path=place)
     files = visible_files(path)
@@ -35,7 +35,7 @@ def find_pictures(
             if min(picture.size) < least_side:
                 raise TlbookError("pictures.too_small", path=file, size="{}×{}".format(*picture.size), least=least_side)
     say("pictures.using_own", count=len(pictures), path=path)
-    current.run.datasets[str(path)] = "own"
+    current.note_data(path)
     return pictures
 
 

@@ -18,21 +18,8 @@ from tlbook.messages import TlbookError
 SEPARATORS = "\t;,|，"  # where several fit, the first wins
 SAMPLE_ROWS = 1000
 LONGEST_QUOTE = 1 << 20  # characters; a quote that is still open after them was never meant to close
-NOT_TEXT = {
-    ".xls",
-    ".xlsb",
-    ".ods",
-    ".et",
-    ".numbers",
-    ".parquet",
-    ".zip",
-    ".7z",
-    ".rar",
-    ".xz",
-    ".bz2",
-    ".tar",
-    ".tgz",
-}
+NOT_TEXT = {".xls", ".xlsb", ".ods", ".et", ".numbers", ".parquet"}
+NOT_TEXT |= {".zip", ".7z", ".rar", ".xz", ".bz2", ".tar", ".tgz"}
 
 
 class Row(NamedTuple):

@@ -1,7 +1,6 @@
 """Saves training as it stands, optimizer state included, and takes it up again."""
 
 import contextlib
-import copy
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -10,12 +9,13 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from tlbook import current, storage
-from tlbook.bridge.rerun import first_name
-from tlbook.bridge.weights import assign
-from tlbook.display import duration
+from tlbook.bridge.tensorflow.graphs import saved_name
+from tlbook.bridge.tensorlayer.weights import assign
 from tlbook.messages import TlbookError, say
+from tlbook.messages.display import duration
 from tlbook.runner import results
 from tlbook.runner.identity import Identity
+from tlbook.runner.notebook import cells
 
 SECONDS_BETWEEN_SAVES = 30
 SHARE_FOR_SAVING = 0.03  # of the time; a large network is saved less often
@@ -37,12 +37,13 @@ class Checkpoint:
     """
 
     def __init__(self, sess: Any, data: Any = None, may_change: Sequence[str] = ()) -> None:
-        self.sess = sess
-        self.path = (current.run.folder / results.CHECKPOINT).absolute()
+        self.sess, self.run, self.seen = sess, current.run, current.run.observed
+        self.path = (self.run.folder / results.CHECKPOINT).absolute()
         self.variables = sess.graph.get_collection(tf.compat.v1.GraphKeys.GLOBAL_VARIABLES)
-        self.names = [first_name(variable.op.name) for variable in self.variables]
+        self.names = [saved_name(variable) for variable in self.variables]
         trainable = sess.graph.get_collection(tf.compat.v1.GraphKeys.TRAINABLE_VARIABLES)
-        self.identity = Identity([first_name(variable.op.name) for variable in trainable], data, may_change)
+        self.identity = Identity(self.run, [saved_name(variable) for variable in trainable], data, may_change)
+        self.starts: dict[Any, Start] = vars(sess).setdefault("tlbook_starts", {})  # by a notebook's cell
         self.trained_as: dict[str, Any] = {}  # the identity of the weights in the session
         self.finished_epochs: dict[str, int] = {}
         self.next_save_at = time.perf_counter() + SECONDS_BETWEEN_SAVES
@@ -51,11 +52,11 @@ class Checkpoint:
         """1, 2 ... n_epoch, without those that an earlier run has finished. Saves as it goes."""
         start = self.start_of_cell()
         if not self.trained_as or self.identity.changes_since(self.trained_as):
-            [self.finished_epochs] = self.resume(copy.copy(start.finished_epochs) if start else {})
+            [self.finished_epochs] = self.resume(dict(start.finished_epochs) if start else {})
             if start and stage in start.finished_epochs:  # the weights from before this stage are not to be had
                 raise TlbookError("weights.run_all_again")
         self.trained_as = self.identity.following(self.trained_as)
-        current.run.epochs = self.finished_epochs
+        self.seen.epochs = self.finished_epochs
         return Epochs(self, stage, range(self.finished_epochs.get(stage, 0) + 1, n_epoch + 1))
 
     def restore(self) -> None:
@@ -65,7 +66,7 @@ class Checkpoint:
         saved = storage.load(self.path)
         if changes := self.identity.changes_since(saved):
             raise TlbookError("weights.other_settings", path=self.path, changes=changes)
-        [current.run.epochs] = self.take_up(saved) or [{}]
+        [self.seen.epochs] = self.take_up(saved) or [{}]
 
     @property
     def is_due(self) -> bool:
@@ -77,52 +78,53 @@ class Checkpoint:
             self.save(self.finished_epochs)
 
     def save(self, *progress: Any) -> None:
-        run, started = current.run, time.perf_counter()
-        if run.steps > run.saved_tally.steps:
-            results.set_aside()
+        if self.run.settings.is_recording:
+            return
+        started = time.perf_counter()
+        if self.seen.steps > self.seen.saved_tally.steps:
+            results.set_aside(self.run.folder)
         elif self.trained_as and self.identity.changes_since(self.trained_as):  # edited, and nothing was left to train
             raise TlbookError("weights.run_all_again")
         self.trained_as = self.identity.following(self.trained_as)
         values = dict(zip(self.names, self.sess.run(self.variables), strict=True))
         storage.save(self.path, self.trained_as | {"variables": values, "progress": progress})
-        run.saved_tally = run.tally
+        self.seen.saved_tally = self.seen.tally
         now = time.perf_counter()
         self.next_save_at = now + max(SECONDS_BETWEEN_SAVES, (now - started) / SHARE_FOR_SAVING)
 
     def resume(self, *at_start: Any) -> tuple[Any, ...]:
         """Restores the variables and returns what `save` was given; with no checkpoint, returns `at_start`."""
-        run, start = current.run, self.start_of_cell()
+        start = self.start_of_cell()
         if self.path.exists():
             saved = storage.load(self.path)
             if not (changes := self.identity.changes_since(saved)):
                 return self.take_up(saved)
             if not self.may_start_afresh(saved):
                 raise TlbookError("weights.other_settings", path=self.path, changes=changes)
-            results.set_aside()
+            results.set_aside(self.run.folder)
             earlier = self.path.rename(self.path.with_stem(f"checkpoint-{time.time_ns()}"))
             say("weights.starting_afresh", changes=changes, path=earlier.name)
         if start:
             assign(self.sess, self.variables, start.values)
-            run.go_back_to(start.tally)
-            starts = vars(self.sess)["tlbook_starts"]
-            vars(self.sess)["tlbook_starts"] = {cell: one for cell, one in starts.items() if cell <= run.cells.running}
-        run.saved_tally, run.has_resumed = current.Tally(), False
+            self.run.go_back_to(start.tally)
+            for later in [cell for cell in self.starts if cell > self.seen.cells.running]:
+                del self.starts[later]
+        self.seen.saved_tally, self.seen.has_resumed = current.Tally(), False
         self.trained_as = self.identity.following({})
         return at_start
 
     def may_start_afresh(self, saved: dict[str, Any]) -> bool:
         """In a notebook that was edited. A wrong `out=` or setting must not cost another run its place."""
-        run = current.run
         is_only_code = not self.identity.changes_since(saved | {"code": []})
-        return bool(current.notebook_shell()) and (run.folder in current.trained_in or is_only_code)
+        return bool(current.notebook_shell()) and (self.run.folder in cells.trained_in or is_only_code)
 
     def take_up(self, saved: dict[str, Any]) -> tuple[Any, ...]:
         # A notebook's graph may also hold leftovers of an optimizer that was built twice.
         kept = {name: one for name, one in zip(self.names, self.variables, strict=True) if name in saved["variables"]}
         assign(self.sess, list(kept.values()), [saved["variables"][name] for name in kept])
         self.trained_as = self.identity.following(saved)
-        current.run.go_back_to(current.run.saved_tally)
-        current.run.has_resumed = True
+        self.run.go_back_to(self.seen.saved_tally)
+        self.seen.has_resumed = True
         say("weights.resumed", path=self.path)
         if "files" not in saved and self.identity.files:
             say("weights.files_unchecked")
@@ -130,14 +132,11 @@ class Checkpoint:
 
     def start_of_cell(self) -> Start | None:
         """A training cell that is edited and run again has to begin from there, and not from trained weights."""
-        run = current.run
-        if not run.cells or run.cells.running is None:
-            return None
-        starts = vars(self.sess).setdefault("tlbook_starts", {})
-        if run.cells.running not in starts:
+        cell = self.seen.cells.running if self.seen.cells else None
+        if cell is not None and cell not in self.starts:
             with contextlib.suppress(tf.errors.FailedPreconditionError):  # a cluster's chief initialises later
-                starts[run.cells.running] = Start(self.sess.run(self.variables), dict(self.finished_epochs), run.tally)
-        return starts.get(run.cells.running)
+                self.starts[cell] = Start(self.sess.run(self.variables), dict(self.finished_epochs), self.seen.tally)
+        return self.starts.get(cell)
 
 
 @dataclass
@@ -156,7 +155,7 @@ class Epochs:
             try:
                 yield epoch
             except GeneratorExit:  # the loop was left: an error's weights must not replace good ones
-                if current.run.limit_reached:
+                if self.checkpoint.seen.limit_reached:
                     self.checkpoint.save(finished)
                 raise
             finished[self.stage] = epoch

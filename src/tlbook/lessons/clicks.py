@@ -31,12 +31,12 @@ class Clicks:
         self.features = [kind(str(name), size) for kind, name, size in zip(kinds, names, sizes, strict=True)]
         self.fields = [*self.features, slots.integer_value(LABEL, 2)]
         self.true_chances = None
-        path = Path("generated_log.tsv").absolute() if log is None else current.run.launch_folder / str(log)
+        path = Path("generated_log.tsv").absolute() if log is None else current.path_of(log)
         if log is None:
             self.true_chances = clicks.write_log(path, GENERATED_ROWS)
         self.log = slots.ClickLog(path, self.fields, **settings)
         say("data.using_own", path=path) if log else say("slots.generated", count=GENERATED_ROWS)
-        current.run.datasets |= {str(path): "own"} if log else {"generated clicks": "sample"}
+        current.run.observed.datasets |= {str(path): "own"} if log else {"generated clicks": "sample"}
 
     @property
     def identity(self) -> list[tuple[str, int]]:

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from tlbook.bridge.namespace import tensorflow1 as tf
-from tlbook.bridge.optimizers import LazyAdamOptimizer
+from tlbook.bridge.tensorflow.namespace import tensorflow1 as tf
+from tlbook.bridge.tensorflow.optimizers import LazyAdamOptimizer
 from tlbook.messages import TlbookError, suggestion
 
 # Each with a learning rate that trains word2vec. Adagrad's is the book's.

@@ -10,8 +10,8 @@ from tqdm import tqdm
 from tqdm.contrib import DummyTqdmFile
 
 from tlbook import current
-from tlbook.display import duration
 from tlbook.messages import say
+from tlbook.messages.display import duration
 
 TIMING_SECONDS = 2
 

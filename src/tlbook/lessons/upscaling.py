@@ -28,10 +28,10 @@ Enlarger = Callable[[np.ndarray], np.ndarray]
 def find_photographs(pictures: str | None, crop_size: int) -> tuple[list[Path], list[Path]]:
     """Those to train on, and up to eight that are held out: of the reader's folder, or of DIV2K."""
     run = current.run
-    to_upscale, run.datasets = run.datasets, {}  # all that the listing has opened before
+    to_upscale, run.observed.datasets = run.observed.datasets, {}  # all that the listing has opened before
     files = find_pictures(pictures, least=2, least_side=crop_size) if pictures else datasets.files("div2k")
-    run.not_trained_on = to_upscale.keys() - run.datasets.keys()
-    run.datasets |= to_upscale
+    run.observed.not_trained_on = to_upscale.keys() - run.observed.datasets.keys()
+    run.observed.datasets |= to_upscale
     if files[0].suffix == ".zip":
         files = sorted(store.unpacked(files[0]).rglob("*.png"))
     held_out = files[::8][:8]

@@ -36,6 +36,11 @@ def say(key: str, /, **values: object) -> None:
     print(f"[tlbook] {text(key, **values)}", flush=True)
 
 
+@functools.cache
+def say_once(key: str, /, **values: object) -> None:
+    say(key, **values)
+
+
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """ "Did you mean ...?" if a known name is close to the typed one, else the list of them."""
     known = list(known)

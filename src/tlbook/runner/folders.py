@@ -4,7 +4,6 @@ import contextlib
 import itertools
 import os
 import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,18 +12,18 @@ from typing import Any
 import filelock
 
 from tlbook import current, paths
-from tlbook.catalog import Listing
+from tlbook.book.catalog import Listing
 from tlbook.messages import TlbookError, say
 
 RUNS = "runs"
 LOCK = ".tlbook-lock"
 
 
-def create(chosen: Path | None, name: str) -> Path:
+def create(launch: Path, chosen: Path | None, name: str) -> Path:
     """The folder that the reader chose, or a new one under runs/."""
     stem = f"{name.replace('/', '-')}-{time.strftime('%Y%m%d-%H%M%S')}"
     for attempt in itertools.count(1):
-        folder = current.run.launch_folder / (chosen or Path(RUNS, stem if attempt == 1 else f"{stem}-{attempt}"))
+        folder = launch / (chosen or Path(RUNS, stem if attempt == 1 else f"{stem}-{attempt}"))
         try:
             folder.mkdir(parents=True, exist_ok=chosen is not None)
             break
@@ -53,11 +52,11 @@ def holding(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def newest(pattern: str) -> Path | None:
-    return max((current.run.launch_folder / RUNS).glob(pattern), key=os.path.getmtime, default=None)
+def newest(run: current.Run, pattern: str) -> Path | None:
+    return max((run.launch_folder / RUNS).glob(pattern), key=os.path.getmtime, default=None)
 
 
-def earlier_result(listing: Listing, values: dict[str, Any], settings: current.Settings) -> dict[str, str]:
+def earlier_result(run: current.Run, listing: Listing, values: dict[str, Any]) -> dict[str, str]:
     """For a listing that reads what another saved: its parameter, pointing at that file."""
     if not listing.needs:
         return {}
@@ -65,14 +64,13 @@ def earlier_result(listing: Listing, values: dict[str, Any], settings: current.S
     if values[parameter] is not None:
         given = Path(str(values[parameter]))
         return {parameter: str(given / file if given.is_dir() and given.name != file else given)}
-    if saved := newest(f"{other.replace('/', '-')}-*/{file}"):
+    if saved := newest(run, f"{other.replace('/', '-')}-*/{file}"):
         say("run.using_earlier_run", listing=other, path=saved)
         return {parameter: str(saved)}
-    if settings.data == "book":
+    if run.settings.data == "book":
         raise TlbookError("run.needs_earlier_run", listing=other, parameter=parameter)
     say("run.running_first", listing=other)
-    folder = create(None, other)
-    command = [sys.executable, "-m", "tlbook", "run", other, "--quick", f"--out={folder}", *settings.as_options()]
-    if subprocess.run(command).returncode:
+    folder = create(run.launch_folder, None, other)
+    if subprocess.run(run.settings.child_command(other, "--quick", f"--out={folder}")).returncode:
         raise TlbookError("run.needs_earlier_run", listing=other, parameter=parameter)
     return {parameter: str(folder / file)}

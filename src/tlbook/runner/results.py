@@ -11,10 +11,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from tlbook import bridge, current
-from tlbook.catalog import Listing
-from tlbook.display import duration
+from tlbook import current
+from tlbook.book.catalog import Listing
+from tlbook.bridge import startup
 from tlbook.messages import say
+from tlbook.messages.display import duration
 from tlbook.paths import atomic_write
 
 FORMAT = 1
@@ -32,37 +33,35 @@ def read(folder: Path) -> dict[str, Any]:
     return {}
 
 
-def set_aside() -> None:
+def set_aside(folder: Path) -> None:
     """The weights are changing, so if this run is killed, the earlier result must not seem to be theirs."""
-    if read(folder := current.run.folder):
+    if read(folder):
         (folder / RESULT).replace(folder / PREVIOUS)
 
 
-def begin(listing: Listing | None, is_book_run: bool) -> None:
-    run = current.run
+def begin(run: current.Run, listing: Listing | None, is_book_run: bool) -> None:
     if not (run.folder / CHECKPOINT).exists():  # with one, the result holds until that is saved again
-        set_aside()
-    say("run.started", target=run.target, device=bridge.device().upper(), seed=run.settings.seed, out=run.folder)
+        set_aside(run.folder)
+    say("run.started", target=run.target, device=startup.device().upper(), seed=run.settings.seed, out=run.folder)
     if listing and run.settings.device == listing.auto_device == "cpu" and shutil.which("nvidia-smi"):
         say("run.prefers_cpu")
     if listing and is_book_run and listing.seconds["book"] > LONG_RUN_SECONDS:
         say("run.usual_time", duration=duration(listing.seconds["book"]))
 
 
-def datasets_of(listing: Listing | None) -> dict[str, str]:
+def datasets_of(run: current.Run, listing: Listing | None) -> dict[str, str]:
     """A listing that only uses another's model has the data that the model was trained on."""
-    run = current.run
-    if run.datasets or not (listing and listing.needs):
-        return run.datasets
+    if run.observed.datasets or not (listing and listing.needs):
+        return run.observed.datasets
     model = run.parameters[listing.needs["parameter"]]
     return read(Path(model).parent).get("datasets", {model: "own"})
 
 
-def described(listing: Listing | None, namespace: dict[str, Any]) -> dict[str, Any]:
-    run, datasets = current.run, datasets_of(listing)
+def described(run: current.Run, listing: Listing | None, namespace: dict[str, Any]) -> dict[str, Any]:
+    seen, datasets = run.observed, datasets_of(run, listing)
     measured = {name: namespace.get(name) for name in (listing.metrics if listing else [])}
-    devices = set(run.placement.values()) or {bridge.device() if run.has_session else "cpu"}
-    kinds = [kind for name, kind in datasets.items() if name not in run.not_trained_on]
+    devices = set(seen.placement.values()) or {startup.device() if seen.has_session else "cpu"}
+    kinds = [kind for name, kind in datasets.items() if name not in seen.not_trained_on]
     packages = {name: version(name) for name in ("tlbook", "tensorlayer", "tensorflow", "numpy")}
     return {
         "format": FORMAT,
@@ -72,11 +71,11 @@ def described(listing: Listing | None, namespace: dict[str, Any]) -> dict[str, A
         "datasets": datasets,
         "seed": run.settings.seed,
         "parameters": {name: namespace[name] for name in run.parameters} if listing else run.parameters,
-        "steps": run.steps,
-        "seconds": round(run.seconds, 3),
-        "epochs": run.epochs,
+        "steps": seen.steps,
+        "seconds": round(seen.seconds, 3),
+        "epochs": seen.epochs,
         "metrics": {name: float(one) for name, one in measured.items() if one is not None and math.isfinite(one)},
-        "placement": run.placement,
+        "placement": seen.placement,
         "versions": {"python": platform.python_version()} | packages,
     }
 
@@ -91,13 +90,13 @@ def has_optimizer() -> bool:
     return "tensorflow" in sys.modules and bool(sys.modules["tensorflow"].compat.v1.get_collection("train_op"))
 
 
-def report(listing: Listing | None, namespace: dict[str, Any]) -> None:
-    run, result, path = current.run, described(listing, namespace), current.run.folder / RESULT
+def report(run: current.Run, listing: Listing | None, namespace: dict[str, Any]) -> None:
+    seen, result, path = run.observed, described(run, listing, namespace), run.folder / RESULT
     earlier = read(run.folder)
-    if run.has_resumed and not run.steps and earlier:
+    if seen.has_resumed and not seen.steps and earlier:
         say("run.nothing_left")
         keep_earlier(result, earlier)
-    elif not (run.has_resumed or run.steps) and has_optimizer():
+    elif not (seen.has_resumed or seen.steps) and has_optimizer():
         say("run.no_step")
     if path.exists() and not earlier:
         say("run.own_result_renamed", path=path, name=path.rename(path.with_stem(f"result-{time.time_ns()}")).name)
@@ -106,5 +105,5 @@ def report(listing: Listing | None, namespace: dict[str, Any]) -> None:
     (run.folder / PREVIOUS).unlink(missing_ok=True)
     for name, value in result["metrics"].items():
         print(f"  {name} = {value:.6g}" if value % 1 else f"  {name} = {value:,.0f}")
-    summary = {"device": result["device"].upper(), "data": result["data"], "duration": duration(run.seconds)}
-    say("run.finished", steps=run.steps, out=run.folder, **summary)
+    summary = {"device": result["device"].upper(), "data": result["data"], "duration": duration(seen.seconds)}
+    say("run.finished", steps=seen.steps, out=run.folder, **summary)

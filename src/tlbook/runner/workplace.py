@@ -1,13 +1,17 @@
 """Where a script works: in its own folder, in the run's folder, or in a stand-in for its own."""
 
 import contextlib
+import importlib
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
-from tlbook import catalog, source
-from tlbook.catalog import Listing
-from tlbook.runner.overlay import Overlay, reads
-from tlbook.source import Source
+from tlbook.book import catalog, source
+from tlbook.book.catalog import Listing
+from tlbook.book.source import Source
+from tlbook.patching import Patch
+from tlbook.runner.overlay import reads
+from tlbook.runner.overlay.files import Overlay
 
 
 def is_ours(script: Source, listing: Listing | None) -> bool:
@@ -17,16 +21,24 @@ def is_ours(script: Source, listing: Listing | None) -> bool:
 
 
 @contextlib.contextmanager
-def overlaid(overlay: Overlay) -> Iterator[None]:
-    with reads.serving(overlay):
-        try:
-            with overlay.busy():
-                overlay.create()
-            with contextlib.chdir(overlay.folder):
-                yield
-        finally:
-            with overlay.busy():
-                overlay.close()
+def working_in(place: Path | Overlay) -> Iterator[None]:
+    with contextlib.ExitStack() as cleanup:
+        if isinstance(place, Overlay):
+            place.create()
+            cleanup.callback(place.close)
+            reads.active.append(place)
+            cleanup.callback(reads.active.clear)
+            for patch in patches_for_reading():
+                patch.apply()
+                cleanup.callback(patch.undo)
+        cleanup.enter_context(contextlib.chdir(place.folder if isinstance(place, Overlay) else place))
+        yield
+
+
+def patches_for_reading() -> Iterator[Patch]:
+    yield reads.python_reads
+    if "tensorflow" in sys.modules:
+        yield importlib.import_module("tlbook.runner.overlay.native_reads").native_reads
 
 
 def choose(script: Source, listing: Listing | None, folder: Path, is_plain: bool) -> Path | Overlay:
@@ -34,10 +46,6 @@ def choose(script: Source, listing: Listing | None, folder: Path, is_plain: bool
     if folder == home or is_ours(script, listing):
         return folder
     return home if is_plain and not listing else Overlay(home, folder)
-
-
-def working_in(place: Path | Overlay) -> contextlib.AbstractContextManager[None]:
-    return overlaid(place) if isinstance(place, Overlay) else contextlib.chdir(place)
 
 
 def seen_from(place: Path | Overlay, path: Path) -> Path:

@@ -6,8 +6,8 @@ from typing import Any, NoReturn
 import numpy as np
 import tensorlayer as tl
 
-from tlbook.bridge.namespace import v1 as tf
-from tlbook.bridge.weights import assign
+from tlbook.bridge.tensorflow.namespace import v1 as tf
+from tlbook.bridge.tensorlayer.weights import assign
 from tlbook.messages import TlbookError
 from tlbook.slots import checks
 from tlbook.slots.batches import Batch

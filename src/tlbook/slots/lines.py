@@ -40,7 +40,7 @@ class LineReader:
     """Reads a file, or all in a folder and its subfolders, plain or gzipped. `skipped` counts the last pass's."""
 
     def __init__(self, path: str | Path, skip_bad_rows: bool, n_header_lines: int) -> None:
-        root = current.run.launch_folder / str(path)
+        root = current.path_of(path)
         found = visible_files(root) if root.is_dir() else [root]
         # Hadoop leaves _SUCCESS among its parts.
         self.files = [file for file in found if not any(part[0] == "_" for part in file.relative_to(root).parts)]

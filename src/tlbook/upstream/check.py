@@ -12,7 +12,7 @@ from tlbook.blueprint.comparison import compare
 from tlbook.blueprint.diff import CANNOT_TELL, DIFFERENT, SAME
 from tlbook.blueprint.model import FORMAT, Blueprint, Problem
 from tlbook.blueprint.record import OWN_SECONDS, Job, record_all
-from tlbook.catalog import Listing
+from tlbook.book.catalog import Listing
 from tlbook.messages import TlbookError, text
 from tlbook.upstream.pins import Checkout, find_checkout, pins
 

@@ -12,7 +12,7 @@ import numpy as np
 import tensorlayer as tl
 from PIL import Image
 
-from tlbook.bridge.namespace import v1
+from tlbook.bridge.tensorflow.namespace import v1
 from tlbook.datasets.labelled import read_labelled
 from tlbook.storage.archive import object_array
 

@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 from tlbook.blueprint.comparison import blame, facts
 from tlbook.blueprint.comparison.align import Edit
-from tlbook.blueprint.model import Clue, Node, Site
+from tlbook.blueprint.model import CallSite, Node, TypedValue
 
 REWIRING = ("extra", "missing", "type")  # the kinds of finding that change which nodes there are
 
 
-class Place(NamedTuple):
+class SourceLine(NamedTuple):
     file: str
     line: int
 
@@ -23,9 +23,9 @@ class Finding:
     fact: str
     yours: Any
     reference: Any
-    place: Place
-    reference_place: Place
-    clue: Clue | None = None
+    place: SourceLine
+    reference_place: SourceLine
+    typed: TypedValue | None = None
     is_derived: bool = False  # nothing typed here accounts for it, so it may follow from another finding
     loss_ratio: float | None = None
     nodes: list[Node] = field(default_factory=list)
@@ -36,20 +36,20 @@ class Finding:
         return " ".join(filter(None, (self.kind, self.subject, self.fact))) + f": {self.yours} / {self.reference}"
 
 
-def place_of(site: Site, clue: Clue | None = None, fact: str = "") -> Place:
-    return Place(clue.file, clue.line) if clue else Place(site.file, blame.keyword_line(site, fact))
+def place_of(site: CallSite, typed: TypedValue | None = None, fact: str = "") -> SourceLine:
+    return SourceLine(typed.file, typed.line) if typed else SourceLine(site.file, blame.keyword_line(site, fact))
 
 
 def value_finding(kind: str, mine: Node, theirs: Node, fact: str, yours: Any, reference: Any) -> Finding:
-    clue = blame.culprit(mine.site, theirs.site, fact, yours, reference)
-    their_clue = blame.culprit(theirs.site, mine.site, fact, reference, yours)
-    typed = [(clue, yours, reference)] + ([] if isinstance(yours, list) else [(their_clue, reference, yours)])
-    is_typed = any(one and any(blame.gives(one, part) for part in blame.changed_parts(*pair)) for one, *pair in typed)
-    is_derived = kind != "type" and not is_typed and (clue is None or fact.endswith("shape"))
+    typed = blame.culprit(mine.site, theirs.site, fact, yours, reference)
+    their_typed = blame.culprit(theirs.site, mine.site, fact, reference, yours)
+    spelt = [(typed, yours, reference)] + ([] if isinstance(yours, list) else [(their_typed, reference, yours)])
+    is_typed = any(one and any(blame.gives(one, part) for part in blame.changed_parts(*pair)) for one, *pair in spelt)
+    is_derived = kind != "type" and not is_typed and (typed is None or fact.endswith("shape"))
     if isinstance(yours, bool) and facts.is_number(reference):  # a flag in the wrong position: the call is at fault
-        clue = None
-    places = place_of(mine.site, clue, fact), place_of(theirs.site, their_clue, fact)
-    return Finding(kind, theirs.type, fact, yours, reference, *places, clue, is_derived, nodes=[mine])
+        typed = None
+    places = place_of(mine.site, typed, fact), place_of(theirs.site, their_typed, fact)
+    return Finding(kind, theirs.type, fact, yours, reference, *places, typed, is_derived, nodes=[mine])
 
 
 def from_match(edit: Edit, is_evaluation: bool) -> Iterator[Finding]:
@@ -68,19 +68,19 @@ def from_match(edit: Edit, is_evaluation: bool) -> Iterator[Finding]:
             yield dropout_left_on(edit)
             continue
         finding = value_finding("fact", mine, theirs, fact, yours, reference)
-        if mine.is_idle and (clue := blame.named(mine.site, "dict_to_one")):
-            finding.place, finding.clue, finding.is_derived = place_of(mine.site, clue), clue, False
+        if mine.is_idle and (typed := blame.named(mine.site, "dict_to_one")):
+            finding.place, finding.typed, finding.is_derived = place_of(mine.site, typed), typed, False
         yield finding
 
 
 def dropout_left_on(edit: Edit) -> Finding:
     """The switch is the fed `all_drop` or number, or else the `is_train` that built the layer."""
     site, keep = edit.mine.site, edit.mine.facts["keep"]
-    switches = [clue for clue in site.clues if clue.value is True and "is_train" in clue.keywords]
-    clue = blame.named(site, "all_drop") or next(iter(switches), None)
-    if not clue and not blame.named(site, "DropoutLayer", "dropout"):
-        clue = blame.named(site, keep)
-    place = place_of(site, clue, "is_train")
+    switches = [typed for typed in site.typed_values if typed.value is True and "is_train" in typed.keywords]
+    typed = blame.named(site, "all_drop") or next(iter(switches), None)
+    if not typed and not blame.named(site, "DropoutLayer", "dropout"):
+        typed = blame.named(site, keep)
+    place = place_of(site, typed, "is_train")
     return Finding("dropout", "dropout", "keep", keep, 1, place, place_of(edit.theirs.site), nodes=[edit.mine])
 
 
@@ -88,8 +88,8 @@ def from_extra(edit: Edit, is_evaluation: bool) -> Finding:
     mine = edit.mine
     if mine.type == "dropout" and is_evaluation:
         return dropout_left_on(edit)
-    clue = None if mine.label else blame.culprit(mine.site, edit.theirs.site, "act", mine.type, None)
-    place = place_of(mine.site, clue if clue and blame.gives(clue, mine.type) else None)
+    typed = None if mine.label else blame.culprit(mine.site, edit.theirs.site, "act", mine.type, None)
+    place = place_of(mine.site, typed if typed and blame.gives(typed, mine.type) else None)
     subject = edit.my_consumer.type if edit.my_consumer else ""
     return Finding("extra", subject, "", mine.type, None, place, place_of(edit.theirs.site), nodes=[mine])
 
@@ -100,7 +100,7 @@ def from_missing(edit: Edit) -> Finding:
     in_its_consumers_statement = consumer is not None and consumer.site.statement == theirs.site.statement
     is_own_line = bool(theirs.label) or theirs.kind == "call" or in_its_consumers_statement
     if is_own_line and edit.my_consumer:
-        place = Place(edit.my_consumer.site.file, edit.my_consumer.site.line)
+        place = SourceLine(edit.my_consumer.site.file, edit.my_consumer.site.line)
     else:
         place = place_of(edit.mine.site, None, "act")
     subject = consumer.type if consumer else ""
@@ -167,8 +167,10 @@ def is_same_slip(finding: Finding, other: Finding) -> bool:
         return True  # one gap
     if finding.kind == other.kind == "missing" and finding.reference_place == other.reference_place:
         return True
-    are_two_values = finding.clue and other.clue and finding.clue.value != other.clue.value
-    is_own_argument = are_two_values and finding.clue and other.clue and finding.clue.keywords != other.clue.keywords
+    are_two_values = finding.typed and other.typed and finding.typed.value != other.typed.value
+    is_own_argument = (
+        are_two_values and finding.typed and other.typed and finding.typed.keywords != other.typed.keywords
+    )
     return finding.place == other.place and not is_own_argument
 
 
@@ -180,8 +182,8 @@ def spare_shared_settings(findings: list[Finding], matches: list[Edit]) -> None:
         for fact, value in edit.mine.facts.items()
         if facts.is_number(value) and facts.same(value, edit.theirs.facts.get(fact))
     )
-    right = {(clue.file, clue.line, clue.value) for clue in agreeing if clue}
+    right = {(typed.file, typed.line, typed.value) for typed in agreeing if typed}
     for finding in findings:
-        clue = finding.clue
-        if clue and clue.route and (clue.file, clue.line, clue.value) in right:
-            finding.place = Place(clue.file, clue.route[-1])
+        typed = finding.typed
+        if typed and typed.route and (typed.file, typed.line, typed.value) in right:
+            finding.place = SourceLine(typed.file, typed.route[-1])

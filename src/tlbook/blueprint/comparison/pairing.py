@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from tlbook.blueprint.comparison import findings
 from tlbook.blueprint.comparison.align import Aligner, Edit
-from tlbook.blueprint.comparison.findings import Finding, Place, place_of
+from tlbook.blueprint.comparison.findings import Finding, SourceLine, place_of
 from tlbook.blueprint.model import Blueprint
 
 UNMATCHED_PHASE_COST = 3
@@ -13,8 +13,8 @@ UNMATCHED_PHASE_COST = 3
 
 class Remark(NamedTuple):
     key: str  # of a message
-    place: Place | None = None
-    reference_place: Place | None = None
+    place: SourceLine | None = None
+    reference_place: SourceLine | None = None
     values: dict[str, Any] = {}
 
 

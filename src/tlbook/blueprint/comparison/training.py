@@ -1,7 +1,7 @@
 """Compares each optimizer with its loss and network, what it is fed, and for how long it runs."""
 
 from tlbook.blueprint.comparison import blame, facts
-from tlbook.blueprint.comparison.findings import Finding, Place, is_off_in_reference, place_of
+from tlbook.blueprint.comparison.findings import Finding, SourceLine, is_off_in_reference, place_of
 from tlbook.blueprint.comparison.pairing import UNMATCHED_PHASE_COST, Pairing, Remark
 from tlbook.blueprint.model import Blueprint, Count, Phase
 
@@ -33,7 +33,7 @@ def compare(pairing: Pairing) -> None:
         if phase.kind == "unrun" and (a not in counterpart or theirs[counterpart[a]].kind != "unrun"):
             result.unreached.append(Remark("diff.optimizer_not_run", place_of(node.site)))
         elif a not in counterpart:
-            pairing.found.append(Finding("extra", "", "", node.type, None, place_of(node.site), Place("", 0)))
+            pairing.found.append(Finding("extra", "", "", node.type, None, place_of(node.site), SourceLine("", 0)))
     for b in step.missing_terms:
         if theirs[b].kind != "unrun":
             result.unreached.append(Remark("diff.no_optimizer", None, place_of(pairing.theirs.nodes[b].site)))
@@ -44,8 +44,8 @@ def blame_the_feed(found: list[Finding], mine: Phase, theirs: Phase, reference: 
     """Where the reference's feed turns a dropout off, as in pretraining, the layer itself is not at fault."""
     if any(node.is_idle and node.site.line == theirs.site.line for node in reference.nodes):
         for finding in filter(is_off_in_reference, found):
-            finding.clue = blame.named(mine.site, "all_drop")
-            finding.place = place_of(mine.site, finding.clue)
+            finding.typed = blame.named(mine.site, "all_drop")
+            finding.place = place_of(mine.site, finding.typed)
 
 
 def add_loss_ratio(pairing: Pairing, a: int, b: int, found: list[Finding]) -> None:

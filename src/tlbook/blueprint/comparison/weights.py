@@ -40,8 +40,11 @@ def compare_sets(
     too_many = sorted(name for name in mine if counterpart[name] not in theirs)
     too_few = sorted(theirs - {counterpart[name] for name in mine})
     if too_many or too_few:
-        clues = [clue for clue in blame.unshared(blamed.site, reference.site) if "var_list" in clue.keywords]
-        places = place_of(blamed.site, next(iter(clues), None), "var_list"), place_of(reference.site, None, "var_list")
+        typed_values = [typed for typed in blame.unshared(blamed.site, reference.site) if "var_list" in typed.keywords]
+        places = (
+            place_of(blamed.site, next(iter(typed_values), None), "var_list"),
+            place_of(reference.site, None, "var_list"),
+        )
         is_rewired = any(finding.kind in REWIRING for finding in pairing.found)
         pairing.found.append(Finding(kind, "", "", too_many, too_few, *places, is_derived=is_rewired))
 

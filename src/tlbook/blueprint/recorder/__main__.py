@@ -10,28 +10,24 @@ from typing import Any, NoReturn
 
 import psutil
 
-from tlbook import bridge, catalog, current, explain, parameters, source, typos
+from tlbook import current, patching
 from tlbook.blueprint.model import Problem
+from tlbook.book import catalog, parameters, source
 from tlbook.bridge.readers_code import readers_frames
+from tlbook.diagnosis import explain, typos
 from tlbook.messages import text
-from tlbook.runner import script, workplace
+from tlbook.runner import preparation, script, workplace
 
 job = json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))
 code, found_typos = typos.repaired(source.read(Path(job["script"])))
-current.start(current.Settings(data="sample", device="cpu", stop_at_nan=False, speed_ups=False), script=code)
-bridge.install()
+settings = current.Settings(data="sample", device="cpu", speed_ups=False, is_recording=True)
+this_run = current.start(current.Run(settings, code, folder=Path.cwd()))
+preparation.prepare(settings)
 
-from tlbook.blueprint.recorder import calls, feeding, guards, lessons, phases, playing, shortening, sites  # noqa: E402
+from tlbook.blueprint.recorder import call_sites, calls, feeding, guards, phases, playing, shortening  # noqa: E402
 
-OWN_STEPS = (
-    "drafts",
-    "outline",
-    "phases",
-    "probes",
-    "rates",
-    "sites",
-    "variables",
-)  # an error there is not the script's
+# An error that is raised in one of these modules is the recorder's, and not the script's.
+OWN_STEPS = ("graph_nodes", "outline", "phases", "probes", "rates", "call_sites", "variables")
 finishing = threading.Lock()
 
 
@@ -52,13 +48,13 @@ def call_only(tree: ast.Module, entry: str, arguments: dict[str, Any]) -> None:
 
 def problem(kind: str, message: str, place: tuple[str, int] | None, error: str = "") -> Problem:
     filename, line = place or (str(code.path), 0)
-    return Problem(kind, message, line, sites.file_label(filename), error)
+    return Problem(kind, message, line, call_sites.file_label(filename), error)
 
 
 def finish(*problems: Problem) -> NoReturn:
     """Leaves at once, whatever threads and processes the script has started."""
     finishing.acquire()
-    blueprint = recording.finish(is_cut_short=bool(problems))
+    blueprint = phases.recording.finish(is_cut_short=bool(problems))
     blueprint.problems = [Problem("typo", typo.message, typo.line) for typo in found_typos] + list(problems)
     Path(job["output"]).write_text(json.dumps(blueprint.to_json()), encoding="utf-8")
     for child in psutil.Process().children(recursive=True):
@@ -77,19 +73,17 @@ def run() -> None:
     parameters.inject(tree, code, job["overrides"])
     if job["entry"]:
         call_only(tree, job["entry"], job["arguments"])
-    out = current.run.folder = Path.cwd()
+    out = this_run.folder
     place = workplace.choose(code, catalog.resolve(str(code.path))[1], out, is_plain=False)
     with workplace.working_in(place):
         if job["before"]:
             pkgutil.resolve_name(job["before"])()
-        guards.install(code.path.parent, scratch=out.parent)
-        script.execute(tree, code, job["argv"], workplace.seen_from(place, code.path))
+        guards.no_waiting_or_writing.apply()
+        script.execute(this_run, tree, job["argv"], workplace.seen_from(place, code.path))
 
 
 sys.setrecursionlimit(20_000)  # an unrolled network is a long chain
-for watcher in (calls, feeding, lessons, playing, shortening):
-    watcher.install()
-recording = phases.install()
+patching.apply(calls, feeding, playing, shortening, phases)
 timer = threading.Timer(job["seconds"], out_of_time)
 timer.daemon = True  # or a fault of the recorder's own would leave the process waiting for it
 timer.start()

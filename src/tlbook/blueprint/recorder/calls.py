@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
-from tensorflow.python.ops import gradients_util
 
-from tlbook.blueprint.model import Site
-from tlbook.blueprint.recorder import sites
-from tlbook.bridge.graphs import VARIABLE_TYPES
-from tlbook.bridge.namespace import v1
-from tlbook.bridge.spellings import accepting_old_names
+from tlbook.blueprint.model import CallSite
+from tlbook.blueprint.recorder import call_sites
+from tlbook.bridge import internals
+from tlbook.bridge.tensorflow.graphs import VARIABLE_TYPES
+from tlbook.bridge.tensorflow.namespace import v1
+from tlbook.bridge.tensorlayer.spellings import with_new_names
+from tlbook.patching import TENSORFLOW, TENSORLAYER, arguments_of, patch, replace, wrap
 
 NOT_FACTS = {"self", "name", "act", "seed", "use_locking", "use_cudnn_on_gpu", "state_is_tuple", "printable"}
 NOT_FACTS |= {"use_own_namescope_for_non_slot_vars", "accum_name", "linear_name", "reuse"}
@@ -26,7 +27,7 @@ NOT_FACTS |= {"use_own_namescope_for_non_slot_vars", "accum_name", "linear_name"
 class Call:
     kind: str  # layer, call or optimizer
     type: str
-    site: Site
+    site: CallSite
     arguments: dict[str, Any]
     result: Any = None  # the layer, or what the function returned
     ops: list[tf.Operation] = field(default_factory=list)
@@ -37,11 +38,11 @@ class Update:
     """One `apply_gradients`."""
 
     optimizer: Call
-    site: Site
+    site: CallSite
     gradients: dict[tf.Variable, tf.Tensor]
 
 
-site_of: dict[tf.Operation, Site] = {}
+site_of: dict[tf.Operation, CallSite] = {}
 call_of: dict[tf.Operation, Call] = {}  # for ops that are compared as a call, by its arguments
 label_of: dict[tf.Operation, str] = {}  # for the ops of a layer without weights, which are compared as ops
 loss_of: dict[tf.Tensor, tf.Tensor] = {}  # by gradient
@@ -84,12 +85,6 @@ def facts_of(arguments: dict[str, Any]) -> dict[str, Any]:
     return facts
 
 
-def bind(function: Callable[..., Any], args: Any, kwargs: Any) -> dict[str, Any]:
-    bound = inspect.signature(function).bind(*args, **kwargs)
-    bound.apply_defaults()
-    return dict(bound.arguments)
-
-
 @contextlib.contextmanager
 def inside(call: Call | None) -> Iterator[None]:
     running.append(call)
@@ -99,40 +94,34 @@ def inside(call: Call | None) -> Iterator[None]:
         running.pop()
 
 
-def note_op(op: tf.Operation) -> None:
+def note_op(finish: Any, graph: tf.Graph, op: tf.Operation, *args: Any, **kwargs: Any) -> None:
+    finish(graph, op, *args, **kwargs)
     if running and running[-1]:
         running[-1].ops.append(op)
         site_of[op] = running[-1].site
         if running[-1].kind == "optimizer":
             optimizer_ops.add(op)
     else:
-        site_of[op] = sites.here()
+        site_of[op] = call_sites.here()
 
 
-def watch_layer(layer_class: type) -> None:
-    create = layer_class.__init__  # type: ignore[misc]
-
-    @functools.wraps(create)
-    def create_watched(layer: Any, *args: Any, **kwargs: Any) -> None:
-        try:
-            arguments = bind(create, (layer, *args), kwargs)
-        except TypeError:
-            return create(layer, *args, **kwargs)  # for Python's own message
-        call, older_ops = Call("layer", layer_class.__name__, sites.here(), arguments, layer), len(site_of)
-        if callable(activation := arguments.get("act")):
-            arguments = arguments | {"act": outside_the_layer(activation)}
-        with inside(call):
-            create(**arguments)
-        declared_keeps.update(getattr(layer, "all_drop", {}))
-        has_weights = any(op.type in VARIABLE_TYPES for made in call.ops for op in sources(made))
-        builds_by_function = any(inspect.isfunction(value) for name, value in arguments.items() if "act" not in name)
-        if has_weights and not builds_by_function:
-            call_of.update(dict.fromkeys(call.ops, call))
-        elif len(site_of) > older_ops and hasattr(getattr(layer, "outputs", None), "op") and "act" not in arguments:
-            label_of[layer.outputs.op] = layer.name
-        return None
-
-    layer_class.__init__ = accepting_old_names(create_watched)  # type: ignore[misc]
+def create_layer(layer_class: type, create: Any, layer: Any, /, *args: Any, **kwargs: Any) -> None:
+    try:
+        arguments = arguments_of(create, (layer, *args), with_new_names(create, kwargs))
+    except TypeError:
+        return create(layer, *args, **kwargs)  # Python's own message is better
+    call, older_ops = Call("layer", layer_class.__name__, call_sites.here(), arguments, layer), len(site_of)
+    if callable(activation := arguments.get("act")):
+        arguments = arguments | {"act": outside_the_layer(activation)}
+    with inside(call):
+        create(layer, **{name: value for name, value in arguments.items() if value is not layer})
+    declared_keeps.update(getattr(layer, "all_drop", {}))
+    has_weights = any(op.type in VARIABLE_TYPES for made in call.ops for op in sources(made))
+    builds_by_function = any(inspect.isfunction(value) for name, value in arguments.items() if "act" not in name)
+    if has_weights and not builds_by_function:
+        call_of.update(dict.fromkeys(call.ops, call))
+    elif len(site_of) > older_ops and hasattr(getattr(layer, "outputs", None), "op") and "act" not in arguments:
+        label_of[layer.outputs.op] = layer.name
 
 
 def sources(op: tf.Operation) -> list[tf.Operation]:
@@ -152,70 +141,55 @@ def outside_the_layer(activation: Callable[..., Any]) -> Callable[..., Any]:
     return activate
 
 
-def watch_function(owner: Any, name: str) -> None:
-    """Makes a function that builds many ops one node of the blueprint."""
-    function = getattr(owner, name)
-
-    @functools.wraps(function)
-    def watched(*args: Any, **kwargs: Any) -> Any:
-        call = Call("call", name, sites.here(), bind(function, args, kwargs))
-        if running and running[-1] and running[-1].type != "DropoutLayer":  # a part of a larger layer
-            return function(*args, **kwargs)
-        with inside(call):
-            call.result = function(*args, **kwargs)
-        call_of.update(dict.fromkeys(call.ops, call))
-        return call.result
-
-    setattr(owner, name, watched)
+def call_as_one_node(name: str, function: Any, /, *args: Any, **kwargs: Any) -> Any:
+    """For a function that builds many ops."""
+    call = Call("call", name, call_sites.here(), arguments_of(function, args, kwargs))
+    if running and running[-1] and running[-1].type != "DropoutLayer":  # it is a part of a larger layer
+        return function(*args, **kwargs)
+    with inside(call):
+        call.result = function(*args, **kwargs)
+    call_of.update(dict.fromkeys(call.ops, call))
+    return call.result
 
 
-def watch_optimizers() -> None:
-    base = v1.train.Optimizer
-    apply_gradients, differentiate = base.apply_gradients, gradients_util._GradientsHelper
+def new_optimizer(optimizer_class: Any, *args: Any, **kwargs: Any) -> Any:
+    optimizer = object.__new__(optimizer_class)
+    with contextlib.suppress(TypeError):  # __init__ will raise it, with a better message
+        arguments = arguments_of(optimizer_class.__init__, (optimizer, *args), kwargs)
+        optimizers[optimizer] = Call("optimizer", optimizer_class.__name__, call_sites.here(), arguments)
+    return optimizer
 
-    def new_watched(optimizer_class: Any, *args: Any, **kwargs: Any) -> Any:
-        optimizer = object.__new__(optimizer_class)
-        with contextlib.suppress(TypeError):  # __init__ will raise it, with a better message
-            arguments = bind(optimizer_class.__init__, (optimizer, *args), kwargs)
-            optimizers[optimizer] = Call("optimizer", optimizer_class.__name__, sites.here(), arguments)
-        return optimizer
 
-    def apply_watched(optimizer: Any, grads_and_vars: Any, *args: Any, **kwargs: Any) -> tf.Operation:
-        grads_and_vars, site = list(grads_and_vars), sites.here()
-        with inside(Call("optimizer", "", site, {})):
-            op = apply_gradients(optimizer, grads_and_vars, *args, **kwargs)
-        used = {variable: values_of(gradient) for gradient, variable in grads_and_vars if gradient is not None}
-        update_of[getattr(op, "op", op)] = Update(optimizers[optimizer], site, used)
-        return op
+def apply_gradients(apply: Any, optimizer: Any, grads_and_vars: Any, *args: Any, **kwargs: Any) -> tf.Operation:
+    grads_and_vars, site = list(grads_and_vars), call_sites.here()
+    with inside(Call("optimizer", "", site, {})):
+        op = apply(optimizer, grads_and_vars, *args, **kwargs)
+    used = {variable: values_of(gradient) for gradient, variable in grads_and_vars if gradient is not None}
+    update_of[getattr(op, "op", op)] = Update(optimizers[optimizer], site, used)
+    return op
 
-    def differentiate_watched(ys: Any, *args: Any, **kwargs: Any) -> Any:
-        with inside(Call("optimizer", "", sites.here(), {})):
-            gradients = differentiate(ys, *args, **kwargs)
-        loss = tf.nest.flatten(ys)[0]
-        loss_of.update({values_of(gradient): loss for gradient in tf.nest.flatten(gradients) if gradient is not None})
-        return gradients
 
-    base.__new__, base.apply_gradients = new_watched, apply_watched
-    gradients_util._GradientsHelper = differentiate_watched
+def note_loss(differentiate: Any, ys: Any, *args: Any, **kwargs: Any) -> Any:
+    with inside(Call("optimizer", "", call_sites.here(), {})):
+        gradients = differentiate(ys, *args, **kwargs)
+    loss = tf.nest.flatten(ys)[0]
+    loss_of.update({values_of(gradient): loss for gradient in tf.nest.flatten(gradients) if gradient is not None})
+    return gradients
 
 
 def values_of(gradient: Any) -> tf.Tensor:
     return gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
 
 
-def install() -> None:
-    finish_op = tf.Graph._create_op_helper
-
-    def finish_watched(graph: tf.Graph, op: tf.Operation, compute_device: bool = True) -> None:
-        finish_op(graph, op, compute_device)
-        note_op(op)
-
-    tf.Graph._create_op_helper = finish_watched
+@patch(TENSORFLOW, TENSORLAYER)
+def watched_calls() -> None:
+    wrap(*internals.finish_op.place, note_op)
     for member in set(filter(inspect.isclass, vars(tl.layers).values())):
         # A ReconLayer is recorded as what it builds: a DenseLayer, a loss and an optimizer.
         if issubclass(member, tl.layers.Layer) and member not in (tl.layers.Layer, tl.layers.ReconLayer):
-            watch_layer(member)
-    watch_function(v1.nn, "dropout")
-    for name in ("clip_by_global_norm", "clip_by_norm"):
-        watch_function(v1, name)
-    watch_optimizers()
+            wrap(member, "__init__", functools.partial(create_layer, member))
+    for owner, name in [(v1.nn, "dropout"), (v1, "clip_by_global_norm"), (v1, "clip_by_norm")]:
+        wrap(owner, name, functools.partial(call_as_one_node, name))
+    replace(v1.train.Optimizer, __new__=new_optimizer)
+    wrap(v1.train.Optimizer, "apply_gradients", apply_gradients)
+    wrap(*internals.differentiate.place, note_loss)

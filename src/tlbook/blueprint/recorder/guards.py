@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 import tensorlayer as tl
-from tensorflow.python.lib.io import _pywrap_file_io as file_io
 
-from tlbook.bridge.namespace import v1
+from tlbook import current
+from tlbook.bridge import internals
+from tlbook.bridge.tensorflow.namespace import v1
 from tlbook.messages import TlbookError
+from tlbook.patching import patch, replace, wrap
 
 CHANGES_A_PATH = {"os.mkdir": 1, "os.remove": 1, "os.rmdir": 1, "os.truncate": 1, "os.rename": 2, "shutil.rmtree": 1}
 WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT
@@ -45,25 +47,27 @@ def protect(folder: Path, scratch: Path) -> None:
         for path in arguments[:count]:
             check(path)
 
-    def checking(write: Any, position: int, keyword: str) -> Any:
+    def checking(position: int, keyword: str = "") -> Any:
         """TensorFlow writes from C++, which raises no audit event."""
 
-        def write_checked(*args: Any, **kwargs: Any) -> Any:
+        def write_checked(write: Any, *args: Any, **kwargs: Any) -> Any:
             check(args[position] if len(args) > position else kwargs.get(keyword))
             return write(*args, **kwargs)
 
         return write_checked
 
     sys.addaudithook(audit)
-    for name in ("DeleteFile", "DeleteRecursively", "RenameFile", "WritableFile"):
-        setattr(file_io, name, checking(getattr(file_io, name), 0, ""))
-    v1.train.Saver.save = checking(v1.train.Saver.save, 2, "save_path")
-    v1.summary.FileWriter.__init__ = checking(v1.summary.FileWriter.__init__, 1, "logdir")
-    v1.io.TFRecordWriter.__init__ = checking(v1.io.TFRecordWriter.__init__, 1, "path")
+    for name in (name for name in internals.file_changers if name.exists):
+        wrap(*name.place, checking(0))
+    wrap(v1.train.Saver, "save", checking(2, "save_path"))
+    wrap(v1.summary.FileWriter, "__init__", checking(1, "logdir"))
+    wrap(v1.io.TFRecordWriter, "__init__", checking(1, "path"))
 
 
-def install(readers_folder: Path, scratch: Path) -> None:
-    sys.stdin = NoKeyboard()
-    for name in {*tl.visualize.__all__, "W", "tsne_embedding"} - {"read_image", "read_images"}:
-        setattr(tl.visualize, name, lambda *args, **kwargs: None)
-    protect(readers_folder, scratch)
+@patch()
+def no_waiting_or_writing() -> None:
+    assert current.run.script
+    replace(sys, stdin=NoKeyboard())
+    drawing = {*tl.visualize.__all__, "W", "tsne_embedding"} - {"read_image", "read_images"}
+    replace(tl.visualize, **dict.fromkeys(drawing, lambda *args, **kwargs: None))
+    protect(current.run.script.path.parent, scratch=current.run.folder.parent)

@@ -2,10 +2,12 @@
 
 import ast
 import functools
-import linecache
+import inspect
 from collections import defaultdict
 from collections.abc import Iterator
 from types import FrameType
+
+import executing
 
 Scope = ast.Module | ast.FunctionDef | ast.Lambda
 
@@ -13,24 +15,23 @@ Scope = ast.Module | ast.FunctionDef | ast.Lambda
 class Outline:
     def __init__(self, filename: str) -> None:
         self.filename = filename
-        self.tree = ast.parse("".join(linecache.getlines(filename)))
+        self.tree = executing.Source.for_filename(filename).tree or ast.Module([], [])
         self.parents = {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
         self.entered_branches: set[int] = set()  # first lines of the `if` and `else` blocks that have run
-        self.by_span: dict[tuple[int | None, ...], ast.AST] = {}
+        parts = [node for node in ast.walk(self.tree) if isinstance(node, ast.expr | ast.stmt)]
+        self.by_span: dict[tuple[int | None, ...], ast.AST] = {
+            (one.lineno, one.end_lineno, one.col_offset, one.end_col_offset): one for one in parts
+        }
         self.bindings: dict[tuple[ast.AST, str], list[tuple[ast.stmt, ast.expr]]] = defaultdict(list)
-        for node in ast.walk(self.tree):
-            if isinstance(node, ast.expr | ast.stmt):
-                self.by_span[node.end_lineno, node.end_col_offset, node.lineno, node.col_offset] = node
-            if isinstance(node, ast.Call):  # a method call's position may begin at the method's name
-                self.by_span[node.end_lineno, node.end_col_offset] = node
-            if isinstance(node, ast.stmt):
-                for name, value in bound_by(node):
-                    self.bindings[self.scope_of(node), name].append((node, value))
+        for statement in (node for node in parts if isinstance(node, ast.stmt)):
+            for name, value in bound_by(statement):
+                self.bindings[self.scope_of(statement), name].append((statement, value))
 
     def running_in(self, frame: FrameType) -> ast.AST | None:
-        """The call or operator that this frame is in the middle of."""
-        line, end_line, column, end_column = positions(frame.f_code)[frame.f_lasti // 2]
-        return self.by_span.get((end_line, end_column, line, column)) or self.by_span.get((end_line, end_column))
+        """The call or operator that this frame is in the middle of. Code that was rewritten is found by its span."""
+        if node := executing.Source.executing(frame).node:
+            return node
+        return self.by_span.get(tuple(inspect.getframeinfo(frame, context=0).positions or ()))
 
     def around(self, node: ast.AST) -> Iterator[ast.AST]:
         while node in self.parents:
@@ -75,11 +76,6 @@ def pairs(target: ast.expr, value: ast.expr) -> Iterator[tuple[str, ast.expr]]:
             values = value.elts if isinstance(value, ast.Tuple) else [value] * len(parts)
             for part, its_value in zip(parts, values, strict=False):
                 yield from pairs(part, its_value)
-
-
-@functools.cache
-def positions(code: object) -> list[tuple[int | None, ...]]:
-    return list(code.co_positions())  # type: ignore[attr-defined]
 
 
 @functools.cache

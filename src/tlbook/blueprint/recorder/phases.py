@@ -7,15 +7,18 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from tensorflow.python.client.session import BaseSession
-from tensorflow.python.util import nest
 
-from tlbook.blueprint.model import Blueprint, Node, Phase, Site
-from tlbook.blueprint.recorder import calls, feeding, probes, rates, shortening, sites, sparing, variables
-from tlbook.blueprint.recorder.drafts import Draft, Drafter, is_read
+from tlbook.blueprint.model import Blueprint, CallSite, Node, Phase
+from tlbook.blueprint.recorder import call_sites, calls, feeding, probes, rates, shortening, skip_large_runs, variables
+from tlbook.blueprint.recorder.graph_nodes import LiveNode, NodeMaker, is_read
 from tlbook.blueprint.recorder.shortening import activity
-from tlbook.bridge import graphs, sessions
+from tlbook.bridge import internals
 from tlbook.bridge.readers_code import readers_frames
+from tlbook.bridge.tensorflow import graphs
+from tlbook.bridge.tensorflow.sessions import Proceed, RunCall
+from tlbook.patching import change, patch
+from tlbook.runner import session_hooks
+from tlbook.runner.steps import trained_by
 
 
 class Recording:
@@ -35,7 +38,7 @@ class Recording:
         feed = flat_feed(graph, feed_dict)
         fetched = [graph.as_graph_element(fetch) for fetch in tf.nest.flatten(fetches)]
         ops = [getattr(fetch, "op", fetch) for fetch in fetched]
-        is_training = any(map(sessions.trained_by, ops))
+        is_training = any(map(trained_by, ops))
         activity.runs += 1
         activity.steps += is_training
         stack = tuple((frame.f_code, frame.f_lineno) for frame in readers_frames(sys._getframe()))
@@ -43,13 +46,13 @@ class Recording:
         if is_training:
             self.last_batch = feed
         for fetch, op in zip(fetched, ops, strict=True):
-            key = (stack, op if sessions.trained_by(op) else (graph, op.type, calls.site_of[op].line), scalars)
+            key = (stack, op if trained_by(op) else (graph, op.type, calls.site_of[op].line), scalars)
             is_new = key not in self.seen
             self.seen.add(key)
             executed = graphs.ancestors([op]) if is_new or not is_training else set()
             self.executed |= executed
             activity.discoveries += is_new + self.note_assignments(executed, feed)
-            if sessions.trained_by(op):
+            if trained_by(op):
                 self.note_step(session, op, feed, is_new)
             elif is_new and not is_training and isinstance(fetch, tf.Tensor) and not self.is_monitoring(feed):
                 self.note_evaluation(session, fetch, feed)
@@ -67,7 +70,7 @@ class Recording:
         for variable in graphs.updated_variables(executed - initializers):
             self.changed.add(variables.identifier(variable))
             if not variable.outputs[0].shape.ndims:  # perhaps a learning rate
-                rates.assignment_sites[variable] = sites.here()
+                rates.assignment_sites[variable] = call_sites.here()
         return len(self.changed) > known
 
     def note_step(self, session: Any, op: tf.Operation, feed: dict[tf.Tensor, Any], is_new: bool) -> None:
@@ -78,59 +81,59 @@ class Recording:
         for update in updates:
             settings = rates.present_values(session, calls.update_of[update], feed)
             if update not in self.training_phases:
-                drafter = Drafter(feed, sites.here(), is_training=True)
-                draft = drafter.optimizer(calls.update_of[update], settings)
-                rates.add_origins(draft.node, calls.update_of[update], drafter.feed_site)
+                maker = NodeMaker(feed, call_sites.here(), is_training=True)
+                live = maker.optimizer(calls.update_of[update], settings)
+                rates.add_origins(live.node, calls.update_of[update], maker.feed_site)
                 probed = with_batch_size(feed, self.training_batch_size if activity.games else None)
-                self.training_phases[update] = self.add_phase("training", session, draft, probed)
+                self.training_phases[update] = self.add_phase("training", session, live, probed)
             self.steps.append(update)
             rates.extend_schedule(self.blueprint.nodes[self.training_phases[update].root], settings)
         if is_new and not updates:  # gradient descent by hand
-            drafter = Drafter(feed, sites.here(), is_training=True)
-            assignments = [one for one in sorted(executed, key=lambda one: one._id) if graphs.updated_variables([one])]
-            by_hand = Draft(Node("optimizer", "by hand", calls.site_of[op]), None)
-            by_hand.inputs = [drafter.draft(assignment.outputs[0]) for assignment in assignments]
+            maker = NodeMaker(feed, call_sites.here(), is_training=True)
+            assignments = [
+                one for one in sorted(executed, key=internals.op_number.of) if graphs.updated_variables([one])
+            ]
+            by_hand = LiveNode(Node("optimizer", "by hand", calls.site_of[op]), None)
+            by_hand.inputs = [maker.node_for(assignment.outputs[0]) for assignment in assignments]
             self.add_phase("training", session, by_hand, feed)
 
     def note_evaluation(self, session: Any, tensor: tf.Tensor, feed: dict[tf.Tensor, Any]) -> None:
         is_assignment = bool(graphs.updated_variables([tensor.op]))
         if is_read(tensor.op) or (is_assignment and calls.update_of):  # saving weights, or setting a rate
             return
-        draft = Drafter(feed, sites.here(), is_training=False).draft(tensor)
-        self.add_phase("evaluation", session, draft, with_batch_size(feed, self.training_batch_size))
+        live = NodeMaker(feed, call_sites.here(), is_training=False).node_for(tensor)
+        self.add_phase("evaluation", session, live, with_batch_size(feed, self.training_batch_size))
 
-    def add_phase(self, kind: str, session: Any, draft: Draft, feed: dict[tf.Tensor, Any]) -> Phase:
-        probes.probe(session, draft, feed)
-        site = sites.here(with_loop=kind == "training") if session else draft.node.site
-        phase = Phase(kind, self.add(draft, {}), site)
-        if draft.node.kind == "optimizer":
+    def add_phase(self, kind: str, session: Any, live: LiveNode, feed: dict[tf.Tensor, Any]) -> Phase:
+        probes.probe(session, live, feed)
+        site = call_sites.here(with_loop=kind == "training") if session else live.node.site
+        phase = Phase(kind, self.add(live, {}), site)
+        if live.node.kind == "optimizer":
             prepared = feeding.describe(feed, site) if session else feeding.calls_for_training.values()
-            phase.feeding = [self.add(Draft(node), {}) for node in prepared]
+            phase.feeding = [self.add(LiveNode(node), {}) for node in prepared]
         if not any((kind, phase.root) == (other.kind, other.root) for other in self.blueprint.phases):
             self.blueprint.phases.append(phase)
         return phase
 
-    def add(self, draft: Draft, added: dict[Draft, int]) -> int:
-        """Puts the draft and its inputs into the blueprint, where equal nodes are one."""
-        if draft not in added:
-            inputs = [self.add(one, added) for one in draft.inputs]
-            node = dataclasses.replace(
-                draft.node, inputs=list(dict.fromkeys(inputs)) if draft.tensor is None else inputs
-            )
-            added[draft] = self.positions.setdefault(repr(node), len(self.blueprint.nodes))
-            if added[draft] == len(self.blueprint.nodes):
+    def add(self, live: LiveNode, added: dict[LiveNode, int]) -> int:
+        """Puts the node and its inputs into the blueprint, where equal nodes are one."""
+        if live not in added:
+            inputs = [self.add(one, added) for one in live.inputs]
+            node = dataclasses.replace(live.node, inputs=list(dict.fromkeys(inputs)) if live.tensor is None else inputs)
+            added[live] = self.positions.setdefault(repr(node), len(self.blueprint.nodes))
+            if added[live] == len(self.blueprint.nodes):
                 self.blueprint.nodes.append(node)
-        return added[draft]
+        return added[live]
 
     def finish(self, is_cut_short: bool) -> Blueprint:
         self.note_rhythm()
-        drafter = Drafter({}, Site(), is_training=True)
+        maker = NodeMaker({}, CallSite(), is_training=True)
         for op, update in calls.update_of.items():
             if op not in self.training_phases:
-                self.add_phase("unrun", None, drafter.optimizer(update, {}), {})
+                self.add_phase("unrun", None, maker.optimizer(update, {}), {})
         if is_cut_short or not calls.update_of:  # a half-typed file ends with a layer or a loss
             for tensor in loose_ends(self.executed):
-                self.add_phase("unrun", None, drafter.draft(tensor), {})
+                self.add_phase("unrun", None, maker.node_for(tensor), {})
         self.blueprint.counts = list(shortening.counts.values())
         self.blueprint.changed = sorted(self.changed)
         return self.blueprint
@@ -146,7 +149,7 @@ class Recording:
 
 def flat_feed(graph: tf.Graph, feed_dict: Any) -> dict[tf.Tensor, Any]:
     """A key may be a name, or a tuple such as an LSTM's state."""
-    return {graph.as_graph_element(key): value for key, value in nest.flatten_dict_items(feed_dict or {}).items()}
+    return {graph.as_graph_element(key): value for key, value in internals.flatten_feed(feed_dict or {}).items()}
 
 
 def with_batch_size(feed: dict[tf.Tensor, Any], size: int | None) -> dict[tf.Tensor, Any]:
@@ -163,19 +166,23 @@ def loose_ends(executed: set[tf.Operation]) -> list[tf.Tensor]:
     return [tensor for tensor in tensors if not graphs.updated_variables([tensor.op]) and tensor.dtype != tf.string]
 
 
-def install() -> Recording:
-    recording, run = Recording(), BaseSession.run
+recording = Recording()
 
-    def run_observed(session: Any, fetches: Any, feed_dict: Any = None, *args: Any, **kwargs: Any) -> Any:
-        try:
-            recording.observe(session, fetches, feed_dict)
-        except (TypeError, ValueError, tf.errors.OpError):
-            run(session, fetches, feed_dict, *args, **kwargs)  # if the script is at fault, this explains it
-            raise
-        fetched = [session.graph.as_graph_element(fetch) for fetch in tf.nest.flatten(fetches)]
-        feed = flat_feed(session.graph, feed_dict)
-        values = sparing.spared(fetched, feed, lambda: run(session, fetched, feed_dict, *args, **kwargs))
-        return tf.nest.pack_sequence_as(fetches, values)
 
-    BaseSession.run = run_observed
-    return recording
+def record_run(call: RunCall, proceed: Proceed) -> Any:
+    """A hook around `Session.run`."""
+    try:
+        recording.observe(call.session, call.fetches, call.feed_dict)
+    except (TypeError, ValueError, tf.errors.OpError):
+        proceed(call)  # if the script is at fault, this explains it
+        raise
+    fetched = [call.session.graph.as_graph_element(fetch) for fetch in tf.nest.flatten(call.fetches)]
+    feed, flat_call = flat_feed(call.session.graph, call.feed_dict), dataclasses.replace(call, fetches=fetched)
+    return tf.nest.pack_sequence_as(
+        call.fetches, skip_large_runs.run_or_skip(fetched, feed, lambda: proceed(flat_call))
+    )
+
+
+@patch()
+def recorded_runs() -> None:
+    change(session_hooks, "hooks", lambda old: (record_run, *old))

@@ -5,11 +5,12 @@ from typing import Any
 
 import tensorflow as tf
 
-from tlbook.blueprint.model import Node, Site
+from tlbook.blueprint.model import CallSite, Node
 from tlbook.blueprint.recorder import calls, shortening, variables
-from tlbook.bridge import graphs, sessions
+from tlbook.bridge import internals
+from tlbook.bridge.tensorflow import graphs, sessions
 
-assignment_sites: dict[tf.Operation, Site] = {}  # where each scalar variable was last assigned
+assignment_sites: dict[tf.Operation, CallSite] = {}  # where each scalar variable was last assigned
 
 
 def tensor_settings(update: calls.Update) -> dict[str, tf.Tensor]:
@@ -19,17 +20,17 @@ def tensor_settings(update: calls.Update) -> dict[str, tf.Tensor]:
 def present_values(session: Any, update: calls.Update, feed: dict[tf.Tensor, Any]) -> dict[str, Any]:
     tensors = tensor_settings(update)
     shortening.activity.has_schedule |= bool(tensors)
-    values = sessions.tensorflow_run(session, tensors, feed) if tensors else {}
+    values = sessions.plain_run(session, tensors, feed) if tensors else {}
     return {name: variables.summary(value) for name, value in values.items()}
 
 
-def add_origins(node: Node, update: calls.Update, feed_site: Site) -> None:
-    """Such a setting was typed where it is built, assigned or fed, so the optimizer gets those clues too."""
-    ops = sorted(graphs.ancestors(tensor.op for tensor in tensor_settings(update).values()), key=lambda op: op._id)
+def add_origins(node: Node, update: calls.Update, feed_site: CallSite) -> None:
+    """Such a setting was typed where it is built, assigned or fed, so the optimizer gets those typed values too."""
+    ops = sorted(graphs.ancestors(tensor.op for tensor in tensor_settings(update).values()), key=internals.op_number.of)
     places = [assignment_sites.get(op) or calls.site_of[op] for op in ops]
     places += [feed_site for op in ops if op.type == "Placeholder"]
-    clues = dict.fromkeys(clue for site in [node.site, *places] for clue in site.clues)
-    node.site = dataclasses.replace(node.site, clues=tuple(clues))
+    typed_values = dict.fromkeys(typed for site in [node.site, *places] for typed in site.typed_values)
+    node.site = dataclasses.replace(node.site, typed_values=tuple(typed_values))
     # A decay by the step counter may not show in the few steps that are run.
     counters = [op for op in ops if op.type in graphs.VARIABLE_TYPES and op.get_attr("dtype").is_integer]
     node.facts["learning_rate_has_schedule"] = bool(counters)

@@ -1,17 +1,19 @@
 """Shortens a script's loops to the turns that show something new, and lets its periodic branches run."""
 
 import ast
-import builtins
 import sys
 from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
 from typing import Any
 
+from tlbook import current
 from tlbook.blueprint.model import Count
-from tlbook.blueprint.recorder import calls, sites
+from tlbook.blueprint.recorder import call_sites, calls
 from tlbook.blueprint.recorder.outline import outline_of
-from tlbook.bridge import loops
+from tlbook.bridge import rewriting
 from tlbook.bridge.readers_code import readers_frames
+from tlbook.patching import change, patch
+from tlbook.runner import loops
 
 TRAINING_TURNS = 2
 EVALUATION_TURNS = 30  # enough for a whole pass over a sample; 2 when the loop is entered again
@@ -51,7 +53,7 @@ def caller_position(depth: int) -> tuple[Any, int]:
     return frame.f_code, frame.f_lasti
 
 
-def shorten(items: Iterable[Any]) -> Iterable[Any]:
+def shorten(items: Iterable[Any], run: current.Run) -> Iterable[Any]:
     # Until there is a graph, a loop prepares data.
     return shortened(items, caller_position(2)) if calls.site_of else items
 
@@ -89,15 +91,15 @@ def shortened(items: Iterable[Any], position: Any) -> Iterator[Any]:
 
 
 def note_length(items: Iterable[Any], position: Any) -> None:
-    place = sites.current_place()
+    place = call_sites.current_place()
     length: Any = len(items) if isinstance(items, Sized) else None
     test = getattr(place.outline.statement_of(place.node), "test", None) if place else None
     if place and isinstance(test, ast.Compare):  # while step < n_steps
         length = getattr(test.comparators[0], "value", None)
-        length = length if isinstance(length, int) else sites.value_of(test.comparators[0], place.frame)
+        length = length if isinstance(length, int) else call_sites.value_of(test.comparators[0], place.frame)
     if place and isinstance(length, int | float):
         stack = tuple(frame.f_lineno for frame in readers_frames(place.frame))
-        counts.setdefault((position, stack), Count("length", length, sites.here()))
+        counts.setdefault((position, stack), Count("length", length, call_sites.here()))
 
 
 def is_due(outcome: bool, interval: Any) -> bool:
@@ -107,9 +109,9 @@ def is_due(outcome: bool, interval: Any) -> bool:
         return outcome
     taken_branches.add(position)
     if activity.steps:
-        counts[position] = Count("interval", interval, sites.here())
+        counts[position] = Count("interval", interval, call_sites.here())
     elif activity.games and not activity.games_per_update:
-        activity.games_per_update = Count("interval", interval, sites.here())
+        activity.games_per_update = Count("interval", interval, call_sites.here())
     return True
 
 
@@ -117,16 +119,17 @@ def note_branch(line: int) -> None:
     outline_of(sys._getframe(1).f_code.co_filename).entered_branches.add(line)
 
 
-def hook(function: Any, *arguments: ast.expr) -> ast.Call:
-    return ast.Call(ast.Name(f"__tlbook_{function.__name__}__", ast.Load()), list(arguments), [])
-
-
 class WatchBranches(ast.NodeTransformer):
     def visit_If(self, branch: ast.If) -> ast.If:
         self.generic_visit(branch)
         branch.test = self.periodic(branch.test)
         for block in filter(None, (branch.body, branch.orelse)):
-            block.insert(0, ast.copy_location(ast.Expr(hook(note_branch, ast.Constant(block[0].lineno))), block[0]))
+            block.insert(
+                0,
+                ast.copy_location(
+                    ast.Expr(rewriting.call(note_branch, ast.Constant(block[0].lineno), at=block[0])), block[0]
+                ),
+            )
         return branch
 
     def periodic(self, test: ast.expr) -> ast.expr:
@@ -138,12 +141,11 @@ class WatchBranches(ast.NodeTransformer):
                 | ast.Compare(left=ast.Call(func=ast.Attribute(attr="mod"), args=[_, interval]), ops=[ast.Eq()])
                 | ast.UnaryOp(op=ast.Not(), operand=ast.BinOp(op=ast.Mod(), right=interval))
             ):
-                return ast.copy_location(hook(is_due, test, interval), test)
+                return rewriting.call(is_due, test, interval, at=test)
         return test
 
 
-def install() -> None:
-    for function in (is_due, note_branch):
-        setattr(builtins, hook(function).func.id, function)  # type: ignore[attr-defined]
-    loops.rewriters.insert(0, WatchBranches())
-    loops.policy = shorten
+@patch()
+def short_loops() -> None:
+    rewriting.add(WatchBranches(), is_due, note_branch, is_first=True)
+    change(loops, "hooks", lambda old: [*old, shorten])

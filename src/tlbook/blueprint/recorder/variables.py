@@ -6,8 +6,8 @@ import numpy as np
 import tensorflow as tf
 
 from tlbook.blueprint.recorder.calls import plain
-from tlbook.bridge import graphs
-from tlbook.bridge.namespace import v1
+from tlbook.bridge.tensorflow import graphs
+from tlbook.bridge.tensorflow.namespace import v1
 
 DISTRIBUTIONS = {"TruncatedNormal": "truncated_normal", "RandomStandardNormal": "normal", "RandomUniform": "uniform"}
 ARITHMETIC = {"Add": np.add, "AddV2": np.add, "Sub": np.subtract, "Mul": np.multiply, "RealDiv": np.divide}

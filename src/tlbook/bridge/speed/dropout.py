@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tlbook.bridge import internals
 from tlbook.bridge.speed.shortcuts import Shortcut, made_by, watch
+from tlbook.patching import TENSORFLOW, patch
 
 HAS_XLA = sys.platform == "linux"  # it is not in every system's TensorFlow
 MIXING = [(16, 0x7FEB352D), (15, 0x846CA68B)]  # shifts and factors of Chris Wellons's lowbias32 (public domain)
@@ -40,7 +42,8 @@ def dropped(x: tf.Tensor, keep: Any, replaced: tf.Operation) -> tf.Tensor:
         mask = draw_mask(rounded_up(tf.size(x)), drawn, tf.reshape(keep, []))[: tf.size(x)]
     else:
         mask = tf.where(tf.raw_ops.RandomUniform(shape=[tf.size(x)], dtype=tf.float32, **seeds) < keep, 1 / keep, 0.0)
-    mask = tf.reshape(mask, tf.shape(x))
+    # TensorFlow's optimiser must learn no more of the shape than from the replaced ops, or it overlooks a wrong batch.
+    mask = tf.reshape(mask, tf.broadcast_dynamic_shape(tf.shape(x), tf.shape(keep)))
     mask.set_shape(x.shape)
     return tf.math.multiply_no_nan(x, mask)  # what is dropped becomes 0, even a NaN
 
@@ -62,6 +65,8 @@ def dropout(call: Any, result: tf.Tensor) -> Shortcut | None:
     return None
 
 
-def install() -> None:
+@patch(TENSORFLOW, needs=internals.FOR_TWINS)
+def fast_dropout() -> None:
+    """Speed: dropout draws its mask in one pass, on Linux."""
     if HAS_XLA:
         watch(tf.compat.v1.nn, "dropout", dropout)

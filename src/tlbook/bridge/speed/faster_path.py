@@ -7,7 +7,9 @@ import tensorflow as tf
 
 from tlbook.bridge.speed import gradients, shortcuts
 from tlbook.bridge.speed.shortcuts import Shortcut
-from tlbook.bridge.speed.twin import Twin, in_order, sources
+from tlbook.bridge.speed.twin import Twin
+from tlbook.bridge.tensorflow.graphs import sources
+from tlbook.walking import in_order
 
 v1 = tf.compat.v1
 COPY = "tlbook_copy/"  # before the name of a reader's op that is repeated on the faster path

@@ -7,10 +7,11 @@ keep probabilities, and of every weight that is not being trained, such as the d
 from typing import Any
 
 import tensorflow as tf
-from tensorflow.python.ops import gradients_util
 
-from tlbook.bridge import graphs
+from tlbook.bridge import internals
 from tlbook.bridge.speed.shortcuts import Shortcut, watch
+from tlbook.bridge.tensorflow import graphs
+from tlbook.patching import TENSORFLOW, patch
 
 v1 = tf.compat.v1
 BRANCHES_AND_LOOPS = {"Switch", "RefSwitch", "Merge", "RefMerge", "Enter", "RefEnter"}
@@ -48,5 +49,7 @@ def backward_pass(call: Any, gradients: list[Any]) -> Shortcut | None:
     return Shortcut([*losses, *variables], tf.nest.flatten(slopes, expand_composites=True), build, is_backward=True)
 
 
-def install() -> None:
-    watch(gradients_util, "_GradientsHelper", backward_pass)  # where `tf.gradients` and every optimizer arrive
+@patch(TENSORFLOW, needs=[*internals.FOR_TWINS, internals.differentiate])
+def needed_gradients() -> None:
+    """Speed: only the gradients that a trained variable needs are computed."""
+    watch(*internals.differentiate.place, backward_pass)

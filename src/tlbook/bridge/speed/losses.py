@@ -4,7 +4,9 @@ from typing import Any
 
 import tensorflow as tf
 
+from tlbook.bridge import internals
 from tlbook.bridge.speed.shortcuts import Shortcut, is_float32, made_by, provided, watch
+from tlbook.patching import TENSORFLOW, patch
 
 MANY_CLASSES = 1000
 
@@ -87,6 +89,8 @@ def noise_contrast(inputs: tf.Tensor, rows: tf.Tensor, offsets: tf.Tensor, num_s
     return loss(inputs, rows, offsets)
 
 
-def install() -> None:
+@patch(TENSORFLOW, needs=internals.FOR_TWINS)
+def fast_losses() -> None:
+    """Speed: NCE and a wide cross-entropy take fewer passes."""
     watch(tf.compat.v1.nn, "sparse_softmax_cross_entropy_with_logits", cross_entropy)
     watch(tf.compat.v1.nn, "nce_loss", nce_loss)

@@ -5,28 +5,31 @@ from typing import Any
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.bridge.namespace import v1
+from tlbook.bridge import internals
 from tlbook.bridge.speed.dropout import dropped
 from tlbook.bridge.speed.shortcuts import Shortcut, is_float32, made_by, provided, watch
+from tlbook.bridge.tensorflow.namespace import v1
+from tlbook.patching import TENSORFLOW, patch
 
 State = tuple[tf.Tensor, tf.Tensor]  # the cell's c and h
 
 
 def is_basic(cell: Any, inputs: Any, state: Any) -> bool:
-    is_plain = type(cell) is v1.nn.rnn_cell.BasicLSTMCell and cell._state_is_tuple and cell._activation is tf.tanh
+    is_plain = type(cell) is v1.nn.rnn_cell.BasicLSTMCell and isinstance(cell.state_size, tuple)
+    is_plain = is_plain and internals.cell_activation.of(cell) is tf.tanh
     return is_plain and is_float32(inputs, rank=3) and all(is_float32(part, rank=2) for part in state or [None])
 
 
 def fits(cell: Any, inputs: tf.Tensor, state: State) -> tf.Tensor:
     """Whether the state has a row for each of the inputs'."""
-    return tf.reduce_all(tf.equal(tf.shape_n(list(state)), [tf.shape(inputs)[0], cell._num_units]))
+    return tf.reduce_all(tf.equal(tf.shape_n(list(state)), [tf.shape(inputs)[0], cell.output_size]))
 
 
 def shares_of(cell: Any, inputs: tf.Tensor, kernel: tf.Tensor, bias: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
     """The inputs' share of the gates, as [step, row, gate], and the part of the kernel that is for the state."""
-    size, width = cell._num_units, int(inputs.shape[2])
+    size, width = cell.output_size, int(inputs.shape[2])
     for_inputs, for_state = tf.split(kernel, [width, size])
-    bias += tf.repeat([0.0, 0.0, float(cell._forget_bias), 0.0], size)
+    bias += tf.repeat([0.0, 0.0, float(internals.forget_bias.of(cell)), 0.0], size)
     shares = tf.nn.bias_add(tf.reshape(tf.transpose(inputs, [1, 0, 2]), [-1, width]) @ for_inputs, bias)
     return tf.reshape(shares, [tf.shape(inputs)[1], tf.shape(inputs)[0], 4 * size]), for_state
 
@@ -70,17 +73,18 @@ def rnn_layer(call: Any, _: None) -> Shortcut | None:
         c, *outputs = unroll(for_state, c, h, *tf.unstack(shares, n_steps))
         return [outputs[-1] if return_last else tf.reshape(tf.concat(outputs, 1), [-1, *sizes]), c, outputs[-1]]
 
-    inputs = [layer.inputs, cell._kernel, cell._bias, *layer.initial_state]
+    inputs = [layer.inputs, *cell.weights, *layer.initial_state]
     return Shortcut(inputs, [layer.outputs, *layer.final_state], build)
 
 
 def dynamic_rnn(call: Any, result: Any) -> Shortcut | None:
     """Runs on past each row's end, which is cheaper than a test at each step, and then picks the state at the end."""
     cell, keeps = call.cell, (1.0, 1.0)
-    if type(cell) is v1.nn.rnn_cell.DropoutWrapper and not cell._variational_recurrent and cell._seed is None:
-        if not (isinstance(cell._state_keep_prob, float) and cell._state_keep_prob == 1):
+    if type(cell) is v1.nn.rnn_cell.DropoutWrapper:
+        keep_inputs, keep_outputs, keep_state, is_variational, seed = (one.of(cell) for one in internals.cell_dropout)
+        if is_variational or seed is not None or not (isinstance(keep_state, float) and keep_state == 1):
             return None
-        cell, keeps = cell.wrapped_cell, (cell._input_keep_prob, cell._output_keep_prob)
+        cell, keeps = cell.wrapped_cell, (keep_inputs, keep_outputs)
     is_usual = not call.time_major and all(isinstance(keep, float) for keep in keeps)
     has_lengths = tf.is_symbolic_tensor(call.sequence_length) and call.sequence_length.shape.rank == 1
     if not (is_usual and has_lengths and is_basic(cell, call.inputs, call.initial_state)):
@@ -104,10 +108,14 @@ def dynamic_rnn(call: Any, result: Any) -> Shortcut | None:
         by_row = dropped(by_row, float(keeps[1]), randoms[-1]) if keeps[1] < 1 else by_row
         return [tf.pad(by_row, [[0, 0], [0, n_steps - longest], [0, 0]]), *last]
 
-    inputs = [call.inputs, call.sequence_length, cell._kernel, cell._bias, *call.initial_state]
+    inputs = [call.inputs, call.sequence_length, *cell.weights, *call.initial_state]
     return Shortcut(inputs, tf.nest.flatten(result), build)
 
 
-def install() -> None:
+@patch(
+    TENSORFLOW, needs=[*internals.FOR_TWINS, internals.cell_activation, internals.forget_bias, *internals.cell_dropout]
+)
+def fast_lstms() -> None:
+    """Speed: an LSTM multiplies all steps' inputs at once."""
     watch(tl.layers.RNNLayer, "__init__", rnn_layer)
     watch(v1.nn, "dynamic_rnn", dynamic_rnn)

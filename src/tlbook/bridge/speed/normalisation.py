@@ -5,7 +5,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
+from tlbook.bridge import internals
 from tlbook.bridge.speed.shortcuts import Shortcut, as_read, is_float32, made_by, watch
+from tlbook.patching import TENSORFLOW, patch
 
 v1 = tf.compat.v1
 
@@ -65,7 +67,9 @@ def lrn(call: Any, result: tf.Tensor) -> Shortcut | None:
     return Shortcut([call.input], [result], build)
 
 
-def install() -> None:
+@patch(TENSORFLOW, needs=internals.FOR_TWINS)
+def fast_normalisation() -> None:
+    """Speed: fused batch normalisation, and local response normalisation as a product."""
     watch(v1.nn, "moments", moments)
     watch(v1.nn, "batch_normalization", batch_normalization)
     watch(v1.nn, "lrn", lrn)

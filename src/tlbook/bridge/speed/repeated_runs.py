@@ -4,12 +4,10 @@ from typing import Any
 
 import numpy as np
 import tensorflow as tf
-from tensorflow.python.client.session import BaseSession, _FetchHandler
 
-from tlbook import current
-from tlbook.bridge import sessions
-
-ordinary_run = sessions.tensorflow_run
+from tlbook.bridge import internals
+from tlbook.bridge.tensorflow.sessions import Proceed, RunCall
+from tlbook.patching import TENSORFLOW, patch
 
 
 class Plan:
@@ -17,7 +15,7 @@ class Plan:
 
     def __init__(self, graph: tf.Graph, fetches: Any, feed_dict: dict[tf.Tensor, Any]) -> None:
         self.kept_alive = tf.nest.flatten(fetches), list(feed_dict)  # the key holds only their ids
-        self.handler = _FetchHandler(graph, fetches, {})
+        self.handler = internals.fetch_handler(graph, fetches, {})
         self.version = graph.version  # new ops can make a tensor unfit to feed
         self.inputs = [tensor.ref() for tensor in feed_dict]
         self.types = [tensor.dtype.as_numpy_dtype for tensor in feed_dict]
@@ -26,9 +24,9 @@ class Plan:
     def accept_shapes(self, feed_dict: dict[tf.Tensor, Any]) -> None:
         self.shapes = [np.shape(value) for value in feed_dict.values()]
 
-    def run(self, session: BaseSession, arrays: list[np.ndarray]) -> Any:
+    def run(self, session: Any, arrays: list[np.ndarray]) -> Any:
         feeds = dict(zip(self.inputs, arrays, strict=True))
-        values = session._do_run(None, self.handler.targets(), self.handler.fetches(), feeds, None, None)
+        values = internals.do_run(session, None, self.handler.targets(), self.handler.fetches(), feeds, None, None)
         return self.handler.build_results(session, values)
 
     def arrays(self, feed_dict: dict[tf.Tensor, Any]) -> list[np.ndarray] | None:
@@ -56,19 +54,20 @@ def is_plain(fetches: Any, feed_dict: dict[Any, Any]) -> bool:
     return feeds_numbers and not is_fed and (tf.is_symbolic_tensor(fetches) or isinstance(fetches, tf.Operation))
 
 
-def run(session: BaseSession, fetches: Any, feed_dict: Any = None, options: Any = None, metadata: Any = None) -> Any:
-    is_usual = options is None and metadata is None and isinstance(feed_dict, dict | None) and not session._closed
-    if not (is_usual and current.run.settings.speed_ups):
-        return ordinary_run(session, fetches, feed_dict, options, metadata)
-    feed_dict = feed_dict or {}
-    plans = vars(session).setdefault("tlbook_plans", {})
+def reuse_plan(call: RunCall, proceed: Proceed) -> Any:
+    """A hook around `Session.run`."""
+    session, fetches = call.session, call.fetches
+    is_usual = call.options is None and call.metadata is None and isinstance(call.feed_dict, dict | None)
+    if repeated_runs.state != "on" or not is_usual or internals.is_closed.of(session):
+        return proceed(call)
+    feed_dict, plans = call.feed_dict or {}, vars(session).setdefault("tlbook_plans", {})
     key = key_of(fetches), *map(id, feed_dict)
     plan = plans.get(key)
     if plan and plan.version != session.graph.version:
         plan = None
     if plan and (arrays := plan.arrays(feed_dict)) is not None:
         return plan.run(session, arrays)
-    values = ordinary_run(session, fetches, feed_dict)
+    values = proceed(call)
     if plan:  # only the batch's shape is new
         plan.accept_shapes(feed_dict)
     elif is_plain(fetches, feed_dict):
@@ -76,5 +75,6 @@ def run(session: BaseSession, fetches: Any, feed_dict: Any = None, options: Any 
     return values
 
 
-def install() -> None:
-    sessions.tensorflow_run = run
+@patch(TENSORFLOW, needs=[internals.fetch_handler, internals.do_run, internals.is_closed])
+def repeated_runs() -> None:
+    """Speed: a repeated `sess.run` skips working out its fetches and feeds."""

@@ -5,9 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from tlbook.bridge import graphs
+from tlbook.bridge import internals
 from tlbook.bridge.speed.faster_path import FasterTwin, NoFasterPath
-from tlbook.bridge.speed.twin import in_order, sources
+from tlbook.bridge.tensorflow import graphs
+from tlbook.walking import in_order
 
 ONLY_READ = {*graphs.VARIABLE_TYPES, "ReadVariableOp", "ResourceGather", "Placeholder", "Assert"}
 
@@ -16,9 +17,9 @@ ONLY_READ = {*graphs.VARIABLE_TYPES, "ReadVariableOp", "ResourceGather", "Placeh
 class Route:
     """A run's targets, fetches and fed tensors as they are on the faster path, in the run's own order."""
 
-    targets: list[tf.Operation]
-    fetches: list[tf.Tensor]
-    fed: list[tf.Tensor]
+    targets: list[Any]  # these three as TensorFlow's C interface takes them
+    fetches: list[Any]
+    fed: list[Any]
     feed_checks: list[tuple[int, Any]]  # a place among the fed tensors, and what its value has to pass
 
 
@@ -40,11 +41,12 @@ def find(twin: FasterTwin, targets: list[tf.Operation], fetches: list[tf.Tensor]
     effects = {op for op in plain if has_effect(op) and op not in twin.shortcut_of}
     if any(op.type == "Placeholder" and op.outputs[0] not in set(fed) for op in effects):
         return None  # the run is going to fail
-    if effects != {twin.origin[op] for op in fast if op in twin.origin and has_effect(op)}:
+    repeated = {twin.origin[op] for op in fast if op in twin.origin and has_effect(op)}
+    if effects != repeated or not refuses_in_time(twin, fast):
         return None
-    if not refuses_in_time(twin, fast):
-        return None
-    return Route(*ends, fed_twins, [(place, checks[tensor]) for place, tensor in enumerate(fed) if tensor in checks])
+    outputs, inputs = ([*map(internals.c_tensor, tensors)] for tensors in (ends[1], fed_twins))
+    feed_checks = [(place, checks[tensor]) for place, tensor in enumerate(fed) if tensor in checks]
+    return Route([*map(internals.c_op.of, ends[0])], outputs, inputs, feed_checks)
 
 
 def executed(targets: list[tf.Operation], fetches: list[tf.Tensor], fed: list[tf.Tensor]) -> list[tf.Operation]:
@@ -66,7 +68,7 @@ def refuses_in_time(twin: FasterTwin, ops: list[tf.Operation]) -> bool:
     guards = {op for op in ops if op.type == "Assert" and op not in twin.origin}
     passed: dict[tf.Operation, set[tf.Operation]] = {}
     for op in ops if guards else []:
-        passed[op] = guards.intersection([op]).union(*(passed.get(source, ()) for source in sources(op)))
+        passed[op] = guards.intersection([op]).union(*(passed.get(source, ()) for source in graphs.sources(op)))
         is_lasting = op in twin.origin and has_effect(op) and op.type not in ONLY_READ
         if is_lasting and passed[op] != guards:
             return False

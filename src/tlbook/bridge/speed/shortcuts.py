@@ -1,7 +1,5 @@
 """Notes which ops a call made, and a faster way to their results. Nothing here changes the reader's graph."""
 
-import functools
-import inspect
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -10,7 +8,9 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from tlbook import current
+from tlbook.bridge import internals
+from tlbook.bridge.tensorlayer.spellings import with_new_names
+from tlbook.patching import arguments_of, wrap
 
 v1 = tf.compat.v1
 REFUSAL = "a shortcut of tlbook does not fit these values"
@@ -34,25 +34,19 @@ def noted_in(graph: tf.Graph) -> list[Shortcut]:
 
 def watch(owner: Any, name: str, find: Callable[[Any, Any], Shortcut | None]) -> None:
     """The function works as ever. Then `find` gets its arguments by name and its result, and may give a shortcut."""
-    function = getattr(owner, name)
-    signature = inspect.signature(function)
 
-    @functools.wraps(function)
-    def watched(*args: Any, **kwargs: Any) -> Any:
+    def watched(function: Any, /, *args: Any, **kwargs: Any) -> Any:
         graph = v1.get_default_graph()
-        version = graph.version
-        result = function(*args, **kwargs)
-        is_in_branch_or_loop = graph._get_control_flow_context() is not None
-        if current.run.settings.speed_ups and graph.version > version and not is_in_branch_or_loop:
-            call = signature.bind(*args, **kwargs)
-            call.apply_defaults()
-            if shortcut := find(SimpleNamespace(**call.arguments, made_after=version), result):
+        version, result = graph.version, function(*args, **kwargs)
+        if graph.version > version and internals.branch_or_loop(graph) is None:
+            given = arguments_of(function, args, with_new_names(function, kwargs))
+            if shortcut := find(SimpleNamespace(**given, made_after=version), result):
                 shortcut.inputs, shortcut.made_after = list(map(as_read, shortcut.inputs)), version
                 if all(map(tf.is_symbolic_tensor, shortcut.inputs)):
                     noted_in(graph).append(shortcut)
         return result
 
-    setattr(owner, name, watched)
+    wrap(owner, name, watched)
 
 
 def as_read(value: Any) -> Any:
@@ -61,7 +55,7 @@ def as_read(value: Any) -> Any:
 
 
 def is_new(op: tf.Operation, made_after: int) -> bool:
-    return op._id > made_after
+    return internals.op_number.of(op) > made_after
 
 
 def made_by(call: Any, *types: str) -> list[tf.Operation]:

@@ -1,29 +1,13 @@
 """The private graph that a session executes: the reader's ops under their own names."""
 
-from collections.abc import Callable, Iterable
 from typing import Any
 
 import tensorflow as tf
 
+from tlbook.bridge import internals
+from tlbook.walking import in_order
+
 v1 = tf.compat.v1
-
-
-def in_order(last: Iterable[Any], needs: Callable[[Any], Iterable[Any]]) -> list[Any]:
-    """These and all that they need, each after what it needs."""
-    ordered, seen = [], set()
-    waiting = [(node, False) for node in last][::-1]
-    while waiting:
-        node, is_ready = waiting.pop()
-        if is_ready:
-            ordered.append(node)
-        elif node not in seen:
-            seen.add(node)
-            waiting += [(node, True), *((needed, False) for needed in needs(node))]
-    return ordered
-
-
-def sources(op: tf.Operation) -> list[tf.Operation]:
-    return [tensor.op for tensor in op.inputs] + op.control_inputs
 
 
 def closes_a_loop(tensor: tf.Tensor) -> bool:
@@ -40,12 +24,12 @@ class Twin:
 
     def catch_up(self) -> None:
         if self.version != self.original.version:
-            with self.original._session_run_lock():  # another thread may be half-way through building a loop
+            with internals.run_lock(self.original):  # another thread may be half-way through building a loop
                 self.copy_what_is_new()
 
     def copy_what_is_new(self) -> None:
-        if self.n_functions != len(self.original._functions):
-            self.n_functions = len(self.original._functions)
+        if self.n_functions != len(internals.functions.of(self.original)):
+            self.n_functions = len(internals.functions.of(self.original))
             with self.graph.as_default():
                 tf.import_graph_def(v1.GraphDef(library=self.original.as_graph_def().library))
 
@@ -59,7 +43,7 @@ class Twin:
         for op in new:
             for index, tensor in enumerate(op.inputs):
                 if closes_a_loop(tensor):
-                    self.same[op]._update_input(index, self.same[tensor])
+                    internals.update_input(self.same[op], index, self.same[tensor])
         self.version = self.original.version
 
     def copy(self, op: tf.Operation, twins: dict[Any, Any], name: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tlbook.bridge.namespace import v1
+from tlbook.bridge.tensorflow.namespace import v1
 from tlbook.lessons.antispam.vectors import Vectors
 from tlbook.messages import TlbookError, say
 

@@ -90,14 +90,16 @@ def reading_order(names: list[str], labelled: Sequence[tuple[str, int]]) -> Iter
 
 def save(path: str, messages: Messages, vectors: Vectors) -> None:
     saved = {"names": messages.names, "words": vectors.words, "vectors": vectors.table}
-    save_streamed(path, saved | {"datasets": current.run.datasets}, "parts", [messages.training, messages.test])
+    save_streamed(
+        path, saved | {"datasets": current.run.observed.datasets}, "parts", [messages.training, messages.test]
+    )
 
 
 def load(path: str | Path) -> tuple[Messages[list[Message]], Vectors]:
     saved = storage.load(path)
     if not isinstance(saved, dict) or "parts" not in saved:
         raise TlbookError("spam.not_prepared", path=path)
-    current.run.datasets |= saved["datasets"]
-    current.run.prepared_data = Path(path).absolute()
+    current.run.observed.datasets |= saved["datasets"]
+    current.run.observed.prepared_data = Path(path).absolute()
     training, test = ([Message(*one) for one in part] for part in saved["parts"])
     return Messages(saved["names"], training, test), Vectors(saved["words"], saved["vectors"])

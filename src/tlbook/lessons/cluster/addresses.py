@@ -4,7 +4,7 @@ import contextlib
 import re
 import socket
 
-from tlbook.bridge.servers import split
+from tlbook.bridge.tensorflow.servers import split
 from tlbook.messages import TlbookError
 
 JOBS = ("ps", "worker")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tlbook import current
-from tlbook.bridge.namespace import v1
+from tlbook.bridge.tensorflow.namespace import v1
 from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.lessons.cluster.processes import PAUSE_SECONDS
 from tlbook.lessons.cluster.session import WorkerSession
@@ -42,11 +42,14 @@ class WorkerEpochs:
     def wait_for_all(self, sess: WorkerSession, global_step: Any, checkpoint: Checkpoint) -> None:
         """The chief's last duty: saving, for as long as some worker still trains. Then no worker trains any more."""
         step, heard_at = None, time.monotonic()
-        while not current.run.limit_reached and (late := np.flatnonzero(sess.run(self.finished) < self.n_epoch)).size:
+        while (
+            not current.run.observed.limit_reached
+            and (late := np.flatnonzero(sess.run(self.finished) < self.n_epoch)).size
+        ):
             time.sleep(PAUSE_SECONDS)
             if (now := sess.run(global_step)) != step:
                 step, heard_at = now, time.monotonic()
-            elif time.monotonic() - heard_at > SILENT_SECONDS:
+            elif time.monotonic() - heard_at > SILENT_SECONDS or current.run.settings.is_recording:
                 say("cluster.unfinished", workers=", ".join(f"worker:{index}" for index in late))
                 break
             if checkpoint.is_due:

@@ -7,10 +7,12 @@ import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from tlbook.bridge import servers
-from tlbook.lessons.cluster import addresses, notebook
+from tlbook import current
+from tlbook.bridge.tensorflow import servers
+from tlbook.bridge.tensorflow.namespace import v1
+from tlbook.lessons.cluster import addresses
 from tlbook.lessons.cluster.addresses import JOBS
 from tlbook.lessons.cluster.commands import command
 from tlbook.messages import TlbookError, say
@@ -56,21 +58,23 @@ class Child:
 
 
 children: list[Child] = []
+in_this_process: list[Any] = []
 
 
 def join(cluster: str | None, task: str, n_servers: int, n_workers: int) -> tuple[dict[str, list[str]], str, int]:
     """Each job's addresses, and this process's job and index. With no `cluster`, starts the other tasks here."""
-    if cluster:
+    if cluster and not current.run.settings.is_recording:
         hosts = addresses.parse(cluster)
     else:
         hosts = dict(zip(JOBS, addresses.local_addresses(n_servers, n_workers), strict=True))
     tasks = [f"{job}:{index}" for job in JOBS for index in range(len(hosts[job]))]
     if task not in (tasks if cluster else ["worker:0"]):
         raise TlbookError("cluster.unknown_task", task=task, tasks=", ".join(tasks) if cluster else "worker:0")
-    notebook.watch_cells()
     stop()  # those of a notebook's earlier run
     children.clear()
-    if not cluster:
+    if current.run.settings.is_recording:  # the servers are in this process, and there is no other worker
+        in_this_process.extend(v1.train.Server(hosts, "ps", index) for index in range(len(hosts["ps"])))
+    elif not cluster:
         setting = " ".join(f"{job}={','.join(hosts[job])}" for job in JOBS)
         others = [other for other in tasks if other != task]
         children.extend(Child(setting, other, Path("tasks", other.replace(":", "-")).absolute()) for other in others)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from tlbook.bridge.namespace import v1
+from tlbook.bridge.tensorflow.namespace import v1
 
 
 class Replica:

@@ -10,13 +10,14 @@ from concurrent.futures import Future
 from typing import Any
 
 from tlbook import current
-from tlbook.bridge.loops import StopTraining
-from tlbook.bridge.namespace import v1
-from tlbook.bridge.weights import assign
+from tlbook.bridge import internals
+from tlbook.bridge.tensorflow.namespace import v1
+from tlbook.bridge.tensorlayer.weights import assign
 from tlbook.lessons.cluster import addresses, processes
 from tlbook.lessons.cluster.processes import PAUSE_SECONDS
 from tlbook.lessons.cluster.replica import Replica
 from tlbook.messages import TlbookError, say
+from tlbook.runner.loops import StopTraining
 
 PATIENCE_SECONDS = 120
 RETRY_SECONDS = 0.5
@@ -62,7 +63,7 @@ class WorkerSession(v1.Session):
         self.stop_signal: tuple[Any, int] | None = None  # a variable, and its value for as long as training goes on
 
     def run(self, fetches: Any, feed_dict: Any = None, options: Any = None, run_metadata: Any = None) -> Any:
-        if self._closed:
+        if internals.is_closed.of(self):
             raise RuntimeError("Attempted to use a closed Session.")
         if time.monotonic() > self.next_copy_at:
             self.take_copy()
@@ -101,7 +102,8 @@ class WorkerSession(v1.Session):
         raise TlbookError("cluster.lost", addresses=", ".join(self.servers), seconds=PATIENCE_SECONDS)
 
     def within(self, seconds: float, work: Callable[[], Any]) -> Any:
-        return in_background(work).result(seconds)
+        """A recording finds the script's line on the stack, so there a request stays in the script's thread."""
+        return work() if current.run.settings.is_recording else in_background(work).result(seconds)
 
     def reconnect(self, deadline: float) -> None:
         def wait_until(is_ready: Callable[[], bool]) -> None:
@@ -140,6 +142,8 @@ class WorkerSession(v1.Session):
 
     def keep_weights(self) -> None:
         """Goes on with the chief's own copy, so that no late worker changes what is being scored and saved."""
+        if current.run.settings.is_recording:
+            return
         processes.stop("worker")
         self.take_copy()
         self.drop_link()
@@ -168,5 +172,5 @@ def prepare_variables(sess: Any, is_chief: bool) -> None:
         time.sleep(PAUSE_SECONDS)
     if isinstance(sess, WorkerSession):
         sess.variables, sess.checks = variables, checks
-        if is_chief:
+        if is_chief and not current.run.settings.is_recording:
             sess.take_copy()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from tlbook import current, datasets
-from tlbook.bridge.weights import assign
+from tlbook.bridge.tensorlayer.weights import assign
 from tlbook.datasets import clothes
 from tlbook.datasets.pictures import read_picture, read_square
 from tlbook.lessons.pretrained import formats
@@ -68,7 +68,7 @@ class Weights:
 def load(network: str, source: str, keras_file: str = "") -> Weights:
     """`source` is a file, a model hub's name, "keras" (its hosted file, or the sample's stand-in) or "random"."""
     size = 299 if network == "inception_v3" else 224
-    if source.lower() == "random":
+    if source.lower() == "random" or current.run.settings.is_recording:
         say("pretrained.random")
         return Weights(source, None, size)
     if source.lower() == "keras":
@@ -78,12 +78,12 @@ def load(network: str, source: str, keras_file: str = "") -> Weights:
     else:
         path = find(source)
         say("pretrained.using", source=source)
-        current.run.datasets[source] = "unverified"
+        current.note_data(source, "unverified")
     return inception(path) if network == "inception_v3" else vgg(path)
 
 
 def find(source: str) -> Path:
-    path = current.run.launch_folder / source
+    path = current.path_of(source)
     if path.is_file() or Path(f"{path}.index").is_file():  # a checkpoint's name may be the stem of its files
         return path
     if re.fullmatch(r"[\w-]+/[\w.-]+", source) and path.suffix.lower() not in formats.SUFFIXES:

@@ -1,23 +1,20 @@
-"""Shows Python, h5py and TensorFlow the files that an overlay has not copied."""
+"""Shows Python the files that an overlay has not copied."""
 
 import builtins
-import contextlib
 import functools
-import glob
 import importlib.machinery
 import io
+import itertools
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from tlbook.bridge.loops import WatchingFinder
-from tlbook.bridge.readers_code import is_readers
+from tlbook.bridge import rewriting
+from tlbook.bridge.readers_code import is_called_by_reader, is_readers
 from tlbook.messages import say
-from tlbook.patching import patch, replace, wrap
+from tlbook.patching import patch, wrap
 from tlbook.runner.overlay.files import Overlay
 
 active: list[Overlay] = []  # at most one; an audit hook cannot be removed, so it looks here
@@ -59,49 +56,43 @@ def before_deleting_folder(overlay: Overlay, path: Path) -> None:
     overlay.deleted_folders.add(path)
 
 
+def before_removing_empty_folder(overlay: Overlay, path: Path) -> None:
+    if overlay.locate(path).is_dir() and not any(overlay.uncopied(path)):
+        overlay.deleted_folders.add(path)
+
+
 def before_renaming(source: Any, target: Any) -> None:
     on_path(Overlay.bring, source)
     on_path(Overlay.locate, target)
-    if on_path(lambda overlay, path: path.is_dir(), source):
-        on_path(before_deleting_folder, source)
+    on_path(before_removing_empty_folder, source)  # all that was in it has been brought in
+
+
+def bring_file(overlay: Overlay, path: Path) -> None:
+    if overlay.locate(path) != path:
+        overlay.bring(path)
+
+
+BEFORE: dict[str, Any] = {"os.mkdir": Overlay.locate, "os.chdir": Overlay.locate}
+BEFORE |= dict.fromkeys(("sqlite3.connect", "os.truncate", "os.chmod", "os.utime", "_winapi.CopyFile2"), bring_file)
+BEFORE["shutil.rmtree"] = before_deleting_folder
 
 
 def audit(event: str, arguments: tuple[Any, ...]) -> None:
     """Python reports these events from C, so no way of calling them is missed."""
     if event == "open":
         on_path(before_replacing if arguments[2] & os.O_TRUNC else bring_file, arguments[0])
-    elif event in ("os.mkdir", "os.chdir"):
-        on_path(Overlay.locate, arguments[0])
-    elif event == "os.remove" and arguments[1] in (-1, None):
-        on_path(before_replacing, arguments[0])
-    elif event == "shutil.rmtree":
-        on_path(before_deleting_folder, arguments[0])
-    elif event == "os.rmdir" and arguments[1] in (-1, None):
-        if on_path(
-            lambda overlay, path: overlay.locate(path).is_dir() and not any(overlay.uncopied(path)), arguments[0]
-        ):
-            on_path(before_deleting_folder, arguments[0])
+    elif event in BEFORE:
+        on_path(BEFORE[event], arguments[0])
+    elif event in ("os.remove", "os.rmdir") and arguments[1] in (
+        -1,
+        None,
+    ):  # the name is not relative to an open folder
+        on_path(before_replacing if event == "os.remove" else before_removing_empty_folder, arguments[0])
     elif event == "os.rename":
         before_renaming(*arguments[:2])
-    elif event in ("sqlite3.connect", "os.truncate", "os.chmod", "os.utime", "_winapi.CopyFile2"):
-        on_path(bring_file, arguments[0])
-    elif event in ("subprocess.Popen", "os.system") and active and active[0].left_out:
-        name_what_programs_miss(active[0].left_out)
-
-
-def name_what_programs_miss(left_out: list[Path]) -> None:
-    """Once, and only for a program that the script itself starts."""
-    frame: Any = sys._getframe(2)
-    while frame.f_globals.get("__name__") in ("subprocess", "os"):
-        frame = frame.f_back
-    if is_readers(frame.f_code.co_filename):
-        say("run.programs_see_less", names=", ".join(path.name for path in left_out[:5]))
-        left_out.clear()
-
-
-def bring_file(overlay: Overlay, path: Path) -> None:
-    if overlay.locate(path) != path:
-        overlay.bring(path)
+    elif event in ("subprocess.Popen", "os.system") and active and active[0].left_out and is_called_by_reader():
+        say("run.programs_see_less", names=", ".join(path.name for path in active[0].left_out[:5]))
+        active[0].left_out.clear()
 
 
 def open_original(open_file: Any, file: Any, mode: str = "r", *args: Any, **options: Any) -> Any:
@@ -139,28 +130,24 @@ class Entry:
         return self.path
 
 
-class Entries(contextlib.AbstractContextManager[Any]):
-    def __init__(self, entries: Iterable[Any]) -> None:
-        self.entries = iter(entries)
+class Entries(itertools.chain[Any]):
+    """What `os.scandir` gives: an iterator that also serves in a `with`."""
 
-    def __iter__(self) -> Iterator[Any]:
+    def __enter__(self) -> "Entries":
         return self
 
-    def __next__(self) -> Any:
-        return next(self.entries)
-
     def __exit__(self, *error: object) -> None:
-        """There is nothing to close."""
+        """The real one is closed when it is dropped."""
 
     close = __exit__
 
 
 def scan_folder(scandir: Any, path: Any = ".") -> Any:
     more = [] if isinstance(path, bytes) else [Entry(entry, path) for entry in more_entries(path)]
-    return Entries([*scandir(path), *more]) if more else scandir(path)
+    return Entries(scandir(path), more) if more else scandir(path)
 
 
-class ModuleFinder(WatchingFinder):
+class ModuleFinder(rewriting.RewritingFinder):
     """A module is read from the original, but believes that it lies in the stand-in, and so saves there."""
 
     @classmethod
@@ -191,97 +178,4 @@ def python_reads() -> None:
         wrap(os.path, name, of_original)
     wrap(os, "listdir", list_folder)
     wrap(os, "scandir", scan_folder)
-    finders = [ModuleFinder if finder is WatchingFinder else finder for finder in sys.meta_path]
-    replace(sys, meta_path=finders)
-
-
-def first_doing(action: Callable[[Overlay, Path], Any]) -> Callable[..., Any]:
-    def call(function: Any, name: Any, *args: Any) -> Any:
-        on_path(action, name)
-        return function(name, *args)
-
-    return call
-
-
-def open_hdf5(create: Any, file: Any, name: Any, mode: str = "r", *args: Any, **options: Any) -> None:
-    on_path({"r": Overlay.locate, "w": before_replacing}.get(mode, bring_file), name)
-    create(file, to_read(name) if mode == "r" else name, mode, *args, **options)
-
-
-def open_for_writing(create: Any, name: Any, mode: Any) -> Any:
-    on_path(bring_file if "a" in os.fsdecode(mode) else before_replacing, name)
-    return create(name, mode)
-
-
-def copy_file(copy: Any, source: Any, target: Any, overwrite: bool) -> None:
-    on_path(Overlay.locate, target)
-    copy(to_read(source), target, overwrite)
-
-
-def rename_file(rename: Any, source: Any, target: Any, overwrite: bool) -> None:
-    before_renaming(source, target)
-    rename(source, target, overwrite)
-
-
-def run_with_files(run: Any, session: Any, fetches: Any, feed_dict: Any = None, *args: Any, **options: Any) -> Any:
-    """Ops open files from C++, so each file whose name is in the graph or in the feed is copied in first."""
-    import tensorflow as tf
-
-    graph, texts = session.graph, []
-    if graph.version > (seen := getattr(graph, "tlbook_version_seen", 0)):
-        graph.tlbook_version_seen = graph.version
-        constants = [op.outputs[0] for op in graph.get_operations()[seen:] if op.type == "Const"]
-        texts = [tf.get_static_value(one) for one in constants if one.dtype == tf.string]
-    for key, value in (feed_dict or {}).items():
-        is_text = isinstance(value, str | bytes) or getattr(key, "dtype", None) is tf.string
-        texts += [value] if is_text else []
-    for text in (text for value in texts for text in np.ravel(np.asarray(value, object))):
-        with contextlib.suppress(OSError):  # most text is no file's name
-            for name in glob.glob(text) if isinstance(text, bytes) and b"*" in text and b"\0" not in text else [text]:
-                on_path(bring_family, name)
-    return run(session, fetches, feed_dict, *args, **options)
-
-
-@patch("tensorflow>=2.22")
-def native_reads() -> None:
-    """In a trial, TensorFlow and h5py find the files around the script."""
-    import h5py
-    from tensorflow.python.client.session import BaseSession
-    from tensorflow.python.lib.io import _pywrap_file_io as file_io
-    from tensorflow.python.lib.io import _pywrap_record_io as record_io
-    from tensorflow.python.training import py_checkpoint_reader
-
-    wrap(h5py.File, "__init__", open_hdf5)
-    for name in ("FileExists", "IsDirectory", "Stat", "BufferedInputStream"):
-        wrap(file_io, name, of_original)
-    wrap(record_io, "RecordIterator", of_original)
-    wrap(py_checkpoint_reader, "CheckpointReader", first_doing(bring_family))
-    wrap(file_io, "GetChildren", lambda children, name: children(to_read(name)) + [e.name for e in more_entries(name)])
-    wrap(file_io, "GetMatchingFiles", lambda match, name: sorted({*match(name), *matching_originals(name)}))
-    wrap(file_io, "WritableFile", open_for_writing)
-    wrap(file_io, "CreateDir", first_doing(Overlay.locate))
-    wrap(file_io, "DeleteFile", first_doing(before_replacing))
-    wrap(file_io, "DeleteRecursively", first_doing(before_deleting_folder))
-    wrap(file_io, "CopyFile", copy_file)
-    wrap(file_io, "RenameFile", rename_file)
-    wrap(BaseSession, "run", run_with_files)
-
-
-def matching_originals(pattern: Any) -> list[str]:
-    """TensorFlow spells a bare name as ./name."""
-    pattern = os.fsdecode(pattern)
-    return glob.glob(pattern if os.path.dirname(pattern) else os.path.join(".", pattern))
-
-
-@contextlib.contextmanager
-def serving(overlay: Overlay) -> Iterator[None]:
-    active.append(overlay)
-    python_reads.apply()
-    if "tensorflow" in sys.modules:
-        native_reads.apply()
-    try:
-        yield
-    finally:
-        native_reads.undo()
-        python_reads.undo()
-        active.clear()
+    rewriting.find_modules_with(ModuleFinder)

@@ -1,0 +1,1 @@
+"""The listings as text: their catalogue, source, parameters and notebooks."""

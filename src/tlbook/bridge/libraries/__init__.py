@@ -1,0 +1,1 @@
+"""NumPy, Matplotlib, gym and NLTK as they were in 2018."""

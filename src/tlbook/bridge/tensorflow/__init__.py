@@ -1,0 +1,1 @@
+"""TensorFlow 1's names and behaviour, on today's TensorFlow."""

@@ -1,0 +1,1 @@
+"""TensorLayer as the book uses it, with its bugs mended."""

@@ -1,0 +1,1 @@
+"""Tells a reader what is wrong: explained errors, typing slips, errata, and `tlbook doctor`."""
