@@ -124,7 +124,7 @@ LOSSES = [squares, cross_entropy, nce]
 
 
 def build(tf, tl, seed):
-    from tlbook.bridge import graphs
+    from tlbook.bridge.tensorflow import graphs
 
     names = (f"layer{number}" for number in range(100))
     net = SimpleNamespace(tf=tf, tl=tl, random=np.random.RandomState(seed), name=names.__next__)

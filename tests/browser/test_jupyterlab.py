@@ -21,7 +21,7 @@ PATIENT = {"timeout": 180_000}
 def lab(tmp_path):
     """The address of word2vec.ipynb, whose training is cut to a twentieth."""
     notebook = catalog.find("ch05/word2vec").notebook.read_text(encoding="utf-8")
-    helpers.write(tmp_path / "word2vec.ipynb", notebook.replace("    n_epoch = 20", "    n_epoch = 1"))
+    helpers.write(tmp_path / "word2vec.ipynb", notebook.replace("n_epoch = 20", "n_epoch = 1"))
     settings = tmp_path / "jupyter/settings/@jupyterlab"
     helpers.write(settings / "notebook-extension/tracker.jupyterlab-settings", '{"windowingMode": "none"}')
     helpers.write(settings / "apputils-extension/notification.jupyterlab-settings", '{"fetchNews": "false"}')
@@ -88,7 +88,7 @@ def test_run_all_change_rerun_interrupt_and_run_again(lab, page, tmp_path):
     expect(errors).to_have_count(0)
 
     retype(page, 'optimizer = "adagrad"', 'optimizer = "sgd"')
-    retype(page, "    n_epoch = 1", "n_epoch = 1000")
+    retype(page, "n_epoch = 1", "n_epoch = 1000")
     menu(page, "Run", "Run All Cells")
     training = cell_with(page, "generate_skip_gram_batch").locator(".jp-OutputArea")
     expect(training).to_contain_text(re.compile(r"\d+%\|.*step/s"), **PATIENT)

@@ -25,7 +25,9 @@ def settings_code(listing: catalog.Listing, parameters: str) -> str:
     lines = parameters.split("\n")
     for statement in ast.parse(parameters).body:
         match statement:
-            case ast.Assign(targets=[ast.Name(id=name)]) if name in listing.quick:
+            case ast.Assign(targets=[ast.Name(id=name)], value=book) if name in listing.quick:
+                if listing.quick[name] == ast.literal_eval(book):
+                    continue
                 quick = json.dumps(value) if isinstance(value := listing.quick[name], str) else repr(value)
                 lines[statement.lineno - 1] = lines[statement.lineno - 1].replace(
                     " = ", f" = {quick} if quick else ", 1
