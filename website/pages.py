@@ -56,18 +56,25 @@ def all_listings() -> str:
     return "\n".join(lines) + "\n"
 
 
+def show_the_books_values_first(notebook: Any, script: str) -> None:
+    """The notebook has the book's values and the quick ones in one cell. The page keeps them apart."""
+    at, cell = next(pair for pair in enumerate(notebook.cells) if "parameters" in pair[1].metadata.get("tags", []))
+    book = script.partition('# %% tags=["parameters"]\n')[2].partition("\n# %%")[0].strip()
+    cell.source = "\n".join(line for line in cell.source.split("\n") if line not in book.split("\n"))
+    cell.metadata["tags"] = [GENERATED_TAG]
+    notebook.cells.insert(at - 1, nbformat.v4.new_code_cell(book))
+
+
 def listing_page(listing: Listing, finished: Any) -> str:
     """Each cell's lines are numbered as in the script, which is how `tlbook diff` names them."""
     notebook = copy.deepcopy(finished) if finished else nbformat.read(listing.notebook, as_version=4)
     script, at = listing.path.read_text(encoding="utf-8"), 0
     notebook.metadata["first_lines"] = []
+    show_the_books_values_first(notebook, script)
     for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         is_in_script = GENERATED_TAG not in cell.metadata.get("tags", [])
         first_line = cell.source.partition("\n")[0]
-        if "parameters" in cell.metadata.get("tags", []):  # `quick` stands where the script has the cell's mark
-            at = script.index('# %% tags=["parameters"]')
-        elif is_in_script:
-            at = script.index(f"\n{first_line}\n", script.index("\n# %%", at)) + 1
+        at = script.index(f"\n{first_line}\n", script.index("\n# %%", at)) + 1 if is_in_script else at
         notebook.metadata["first_lines"].append(script.count("\n", 0, at) + 1 if is_in_script else 0)
         if sum(output.get("text", "").count("\n") for output in cell.outputs) > 15:
             cell.metadata["tags"] = [*cell.metadata.get("tags", []), "scroll-output"]
