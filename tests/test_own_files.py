@@ -37,6 +37,7 @@ with open("large.bin", "rb") as file:
     os.remove(file.name)
 for name in ("a.txt", os.path.join(here, "b.txt"), os.path.join(sys.path[0], "c.txt"), settings.LOG, "../d.txt"):
     open(name, "a").write(" new")
+tf.python_io.TFRecordWriter("../logs/one").close()
 h5py.File("e.h5", "w").close()
 os.rename("训练 图片", "renamed")
 subprocess.run([sys.executable, "-c", "import os; os.remove('f.txt'); open('../g.txt', 'w')"], check=True)
@@ -58,7 +59,18 @@ def snapshot(folder):
 def project(tmp_path):
     for name in ("src/large.bin", "src/checkpoint/large.bin", "data/large.bin"):
         large_file(tmp_path / "project" / name)
-    for name in ("a.txt", "b.txt", "c.txt", "log.txt", "../d.txt", "e.h5", "f.txt", "../g.txt", "训练 图片/1.png"):
+    for name in (
+        "a.txt",
+        "b.txt",
+        "c.txt",
+        "log.txt",
+        "../d.txt",
+        "e.h5",
+        "f.txt",
+        "../g.txt",
+        "../logs/one",
+        "训练 图片/1.png",
+    ):
         helpers.write(tmp_path / "project/src" / name, "old")
     helpers.write(tmp_path / "project/src/settings.py", "import os\nLOG = os.path.dirname(__file__) + '/log.txt'")
     helpers.write(tmp_path / "project/src/mine.py", TRAINS + DESTROYS)
@@ -70,7 +82,7 @@ def test_a_trial_sees_every_file_and_changes_none(option, project, tmp_path):
     before = snapshot(project)
     said = helpers.succeeded(helpers.tlbook("run", project / "src/mine.py", option, cwd=tmp_path))
     assert snapshot(project) == before
-    assert "does not see what was too large to copy (large.bin" in said
+    assert "and not these: .., large.bin" in said
     [out] = (path.parent for path in tmp_path.rglob("result.json"))
     for name in ("a.txt", "b.txt", "c.txt", "log.txt", "parent/d.txt"):
         assert (out / name).read_text() == "old new"

@@ -1,6 +1,7 @@
 """Where tlbook's own files are, and how it writes a file safely."""
 
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -40,6 +41,18 @@ def atomic_path(path: str | Path) -> Iterator[Path]:
 def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     with atomic_path(path) as partial, partial.open("wb") as file:
         yield file
+
+
+@contextmanager
+def atomic_folder(folder: Path) -> Iterator[Path]:
+    """An empty folder that takes the place of `folder` once it is whole."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".", dir=folder.parent) as scratch:
+        (whole := Path(scratch, "whole")).mkdir()
+        yield whole
+        if folder.exists():
+            folder.rename(Path(scratch, "earlier"))
+        whole.rename(folder)
 
 
 def remove_partial_files(folder: Path) -> None:

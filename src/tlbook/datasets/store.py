@@ -3,7 +3,6 @@
 import os
 import shutil
 import tarfile
-import tempfile
 import zipfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -106,10 +105,8 @@ def unpacked(archive: Path) -> Path:
         folder = paths.cache() / "unpacked" / folder.name
     if not folder.is_dir():
         say("data.unpacking", path=archive)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:  # it gets its name only once it is whole
-            extract(archive, Path(scratch, "whole"))
-            Path(scratch, "whole").rename(folder)
+        with paths.atomic_folder(folder) as whole:
+            extract(archive, whole)
     return folder
 
 

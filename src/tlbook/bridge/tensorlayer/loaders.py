@@ -8,7 +8,7 @@ import numpy as np
 import tensorlayer as tl
 from PIL import Image, ImageOps
 
-from tlbook import current, datasets
+from tlbook import current, datasets, paths
 from tlbook.datasets import store
 from tlbook.datasets.corpus import open_text8, split_words
 from tlbook.datasets.download import DownloadError, download
@@ -111,10 +111,10 @@ def load_celebA_dataset(path: str = "data") -> list[str]:
 def stand_in_for_celeba(file: Path, folder: Path) -> Path:
     """Each face fills the central 108 pixels of a picture of CelebA's size. Pictures that are there already stay."""
     if not folder.exists():
-        folder.mkdir(parents=True)
-        for number, face in enumerate(np.load(file)[:100], 1):  # the other hundred are not faces
-            enlarged = Image.fromarray((face * 255).astype(np.uint8)).resize((108, 108))
-            ImageOps.expand(enlarged, (35, 55)).convert("RGB").save(folder / f"{number:06}.jpg", quality=95)
+        with paths.atomic_folder(folder) as whole:
+            for number, face in enumerate(np.load(file)[:100], 1):  # the other hundred are not faces
+                enlarged = Image.fromarray((face * 255).astype(np.uint8)).resize((108, 108))
+                ImageOps.expand(enlarged, (35, 55)).convert("RGB").save(whole / f"{number:06}.jpg", quality=95)
     return folder
 
 

@@ -1,6 +1,5 @@
 """A classifier as a SavedModel with the book's signature, with its word vectors inside the same folder."""
 
-import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +8,7 @@ import numpy as np
 from tlbook.bridge.tensorflow.namespace import v1
 from tlbook.lessons.antispam.vectors import Vectors
 from tlbook.messages import TlbookError, say
+from tlbook.paths import atomic_folder
 
 FORMAT = 1
 EXTRAS = "assets.extra/word_vectors.npz"  # TensorFlow Serving leaves this folder alone
@@ -18,9 +18,7 @@ SIGNATURES = ("predict_text", "serving_default")
 def export(folder: Path, sess: Any, x: Any, y: Any, network: str, vectors: Vectors, names: list[str]) -> None:
     """The weights become constants, which TensorFlow 2 loads as they are."""
     frozen = v1.graph_util.convert_variables_to_constants(sess, sess.graph.as_graph_def(), [y.op.name])
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.parent.parent) as scratch, v1.Graph().as_default():
-        whole = Path(scratch, "whole")
+    with atomic_folder(folder) as whole, v1.Graph().as_default():
         inputs, outputs = v1.import_graph_def(frozen, return_elements=[x.name, y.name], name="")
         signature = v1.saved_model.predict_signature_def({"x": inputs}, {"y": outputs})
         builder = v1.saved_model.Builder(str(whole))
@@ -30,9 +28,6 @@ def export(folder: Path, sess: Any, x: Any, y: Any, network: str, vectors: Vecto
         (whole / EXTRAS).parent.mkdir()
         words = "\n".join(vectors.words)
         np.savez(whole / EXTRAS, format=FORMAT, network=network, names=names, words=words, vectors=vectors.table)
-        if folder.exists():
-            folder.rename(Path(scratch, "earlier"))
-        whole.rename(folder)
     say("spam.exported", path=folder.absolute())
 
 

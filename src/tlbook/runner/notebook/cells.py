@@ -24,11 +24,8 @@ INITIALISES = re.compile("initialize_global_variables|variables_initializer")
 @dataclass
 class CellRun:
     key: str | int | None = None  # a listing's cell's number; or else the cell's id, where the front end sends one
+    is_listings: bool = False
     has_rebuilt: bool = False
-
-    @property
-    def is_listings(self) -> bool:
-        return isinstance(self.key, int)
 
 
 running = CellRun()
@@ -108,7 +105,7 @@ def before_cell(info: Any) -> None:
     if cells:
         cells.before(run, info.raw_cell, info.cell_id)
         if cells.running is not None:
-            running = CellRun(cells.running)
+            running = CellRun(cells.running, is_listings=True)
             hold(run.folder)
         # Workers share a variable by its name and its server. Only an empty graph deals those out as it did before.
         if cells.running is not None and CLUSTER_NETWORK in info.raw_cell:

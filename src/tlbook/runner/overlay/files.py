@@ -31,7 +31,7 @@ class Overlay:
         self.taken: set[Path] = set()  # copied or deleted, so the stand-in alone says what is there
         self.deleted_folders: set[Path] = set()
         self.from_out: list[Path] = []
-        self.left_out: list[Path] = []
+        self.left_out = [Path("..")]
         self.room_bytes, self.room_files = ON_DEMAND_BYTES, ON_DEMAND_FILES
         self.lock, self.thread = threading.RLock(), threading.local()
 
@@ -97,6 +97,8 @@ class Overlay:
         """Copies what is small, nearest first."""
         self.folder.mkdir(parents=True, exist_ok=True)
         self.note(folder=os.path.relpath(self.folder, self.scratch))
+        for sibling in itertools.islice(self.uncopied(self.folder.parent), SMALL_FILES):
+            self.locate(self.folder.parent / sibling.name)  # so that any library can save to ../logs/x
         waiting, room_bytes, room_files = deque([self.folder]), SMALL_BYTES, SMALL_FILES
         while waiting:
             folder = waiting.popleft()
