@@ -3,7 +3,7 @@
 import inspect
 import pkgutil
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 resolve = cache(pkgutil.resolve_name)
@@ -17,7 +17,7 @@ class Name:
     def __str__(self) -> str:
         return f"{self.owner_path}.{self.attribute}".replace(":.", ".").replace(":", ".")
 
-    @property
+    @cached_property
     def owner(self) -> Any:
         return resolve(self.owner_path if "tf_keras" in self.owner_path else f"tensorflow.python.{self.owner_path}")
 

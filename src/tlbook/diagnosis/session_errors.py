@@ -1,6 +1,7 @@
 """Explains the usual failures of `sess.run`, from the graph and the feed."""
 
 import contextlib
+import math
 import re
 from functools import partial
 from typing import Any
@@ -96,7 +97,7 @@ def stop_at_nan(call: RunCall, proceed: Proceed) -> Any:
     """A hook. A NaN among the results may be one metric's 0/0, so it ends the run only if the weights are lost too."""
     values, seen = proceed(call), call.run.observed
     numbers = [value for value in tf.nest.flatten(values) if isinstance(value, np.floating)]
-    if all(map(np.isfinite, numbers)) or call.run.settings.is_recording:
+    if all(map(math.isfinite, numbers)) or call.run.settings.is_recording:
         return values
     graph = call.session.graph
     trained = [variable for variable in graph.get_collection("variables") if variable.op.name in seen.placement]

@@ -6,18 +6,23 @@ import numpy as np
 import tensorflow as tf
 
 from tlbook.bridge import internals
+from tlbook.bridge.speed import routes, running
 from tlbook.bridge.tensorflow.sessions import Proceed, RunCall
 from tlbook.patching import TENSORFLOW, patch
+
+SEQUENCES = (list, tuple)
 
 
 class Plan:
     """One combination of fetches and fed tensors, once TensorFlow has accepted it."""
 
-    def __init__(self, graph: tf.Graph, fetches: Any, feed_dict: dict[tf.Tensor, Any]) -> None:
+    def __init__(self, session: Any, fetches: Any, feed_dict: dict[tf.Tensor, Any]) -> None:
         self.kept_alive = tf.nest.flatten(fetches), list(feed_dict)  # the key holds only their ids
-        self.handler = internals.fetch_handler(graph, fetches, {})
-        self.version = graph.version  # new ops can make a tensor unfit to feed
-        self.inputs = [tensor.ref() for tensor in feed_dict]
+        self.handler = internals.fetch_handler(session.graph, fetches, {})
+        self.version = session.graph.version  # new ops can make a tensor unfit to feed
+        wanted = self.handler.targets(), self.handler.fetches(), list(feed_dict)
+        self.faster = running.route_for(session, *wanted) if hasattr(session, "tlbook_twin") else None
+        self.as_named = routes.of(*wanted, feed_checks=[])
         self.types = [tensor.dtype.as_numpy_dtype for tensor in feed_dict]
         self.accept_shapes(feed_dict)
 
@@ -25,8 +30,9 @@ class Plan:
         self.shapes = [np.shape(value) for value in feed_dict.values()]
 
     def run(self, session: Any, arrays: list[np.ndarray]) -> Any:
-        feeds = dict(zip(self.inputs, arrays, strict=True))
-        values = internals.do_run(session, None, self.handler.targets(), self.handler.fetches(), feeds, None, None)
+        values = running.run_faster(session, self.faster, arrays) if self.faster else None
+        if values is None:
+            values = running.run_faster(session, self.as_named, arrays)
         return self.handler.build_results(session, values)
 
     def arrays(self, feed_dict: dict[tf.Tensor, Any]) -> list[np.ndarray] | None:
@@ -42,12 +48,12 @@ class Plan:
 
 
 def key_of(fetches: Any) -> Any:
-    return (type(fetches), *map(key_of, fetches)) if isinstance(fetches, list | tuple) else id(fetches)
+    return (type(fetches), *map(key_of, fetches)) if isinstance(fetches, SEQUENCES) else id(fetches)
 
 
 def is_plain(fetches: Any, feed_dict: dict[Any, Any]) -> bool:
     """Lists and tuples of tensors and ops, of which none is also fed, and feeds of numbers."""
-    if isinstance(fetches, list | tuple):
+    if isinstance(fetches, SEQUENCES):
         return bool(fetches) and all(is_plain(fetch, feed_dict) for fetch in fetches)
     feeds_numbers = all(tf.is_symbolic_tensor(fed) and (fed.dtype.is_numeric or fed.dtype.is_bool) for fed in feed_dict)
     is_fed = any(fetches is fed for fed in feed_dict)
@@ -71,10 +77,10 @@ def reuse_plan(call: RunCall, proceed: Proceed) -> Any:
     if plan:  # only the batch's shape is new
         plan.accept_shapes(feed_dict)
     elif is_plain(fetches, feed_dict):
-        plans[key] = Plan(session.graph, fetches, feed_dict)
+        plans[key] = Plan(session, fetches, feed_dict)
     return values
 
 
-@patch(TENSORFLOW, needs=[internals.fetch_handler, internals.do_run, internals.is_closed])
+@patch(TENSORFLOW, needs=[*internals.FOR_TWINS, internals.fetch_handler, internals.is_closed])
 def repeated_runs() -> None:
     """Speed: a repeated `sess.run` skips working out its fetches and feeds."""

@@ -44,9 +44,12 @@ def find(twin: FasterTwin, targets: list[tf.Operation], fetches: list[tf.Tensor]
     repeated = {twin.origin[op] for op in fast if op in twin.origin and has_effect(op)}
     if effects != repeated or not refuses_in_time(twin, fast):
         return None
-    outputs, inputs = ([*map(internals.c_tensor, tensors)] for tensors in (ends[1], fed_twins))
-    feed_checks = [(place, checks[tensor]) for place, tensor in enumerate(fed) if tensor in checks]
-    return Route([*map(internals.c_op.of, ends[0])], outputs, inputs, feed_checks)
+    return of(*ends, fed_twins, [(place, checks[tensor]) for place, tensor in enumerate(fed) if tensor in checks])
+
+
+def of(targets: list[tf.Operation], fetches: list[tf.Tensor], fed: list[tf.Tensor], feed_checks: Any) -> Route:
+    outputs, inputs = ([*map(internals.c_tensor, tensors)] for tensors in (fetches, fed))
+    return Route([*map(internals.c_op.of, targets)], outputs, inputs, feed_checks)
 
 
 def executed(targets: list[tf.Operation], fetches: list[tf.Tensor], fed: list[tf.Tensor]) -> list[tf.Operation]:

@@ -53,16 +53,20 @@ def route_for(session: Any, targets: Any, fetches: Any, fed: list[tf.Tensor]) ->
 def run(ordinary_run: Any, session: Any, handle: Any, targets: Any, fetches: Any, feeds: Any, *rest: Any) -> Any:
     """TensorFlow calls this once it has checked a run's fetches and feeds."""
     if hasattr(session, "tlbook_twin") and not (handle or is_traced(rest[0])):
-        route, arrays = route_for(session, targets, fetches, [key.deref() for key in feeds]), list(feeds.values())
-        if route and all(check(arrays[place]) for place, check in route.feed_checks):
-            values = internals.with_errors_translated(session, run_faster, session, route, arrays, *rest)
-            if values is not None:
-                return values
+        route = route_for(session, targets, fetches, [key.deref() for key in feeds])
+        if route and (values := run_faster(session, route, list(feeds.values()), *rest)) is not None:
+            return values
     return ordinary_run(session, handle, targets, fetches, feeds, *rest)
 
 
-def run_faster(session: Any, route: routes.Route, arrays: list[Any], options: Any, metadata: Any) -> Any:
+def run_faster(session: Any, route: routes.Route, arrays: list[Any], options: Any = None, metadata: Any = None) -> Any:
     """None if a shortcut refuses the values."""
+    if not all(check(arrays[place]) for place, check in route.feed_checks):
+        return None
+    return internals.with_errors_translated(session, follow, session, route, arrays, options, metadata)
+
+
+def follow(session: Any, route: routes.Route, arrays: list[Any], options: Any, metadata: Any) -> Any:
     try:
         feeds = dict(zip(route.fed, arrays, strict=True))
         return internals.run_in_c(session, options, feeds, route.fetches, route.targets, metadata)
