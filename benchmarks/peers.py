@@ -13,11 +13,12 @@ HOME = ROOT / ".peers"
 def environment(name: str, python: str, *installs: list[str]) -> Path:
     folder = HOME / name
     its_python, stamp = folder / "bin/python", folder / "installed"
-    if not stamp.exists():
+    wanted = repr([Path(one).read_text() if one.endswith(".txt") else one for one in sum(installs, [])])
+    if not stamp.exists() or stamp.read_text() != wanted:
         subprocess.run([python, "-m", "venv", "--clear", folder], check=True)
         for arguments in installs:
             subprocess.run([its_python, "-m", "pip", "install", "--quiet", *arguments], check=True)
-        stamp.touch()
+        stamp.write_text(wanted)
     return its_python
 
 

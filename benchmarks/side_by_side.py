@@ -20,16 +20,17 @@ from benchmarks import inputs, peers
 from benchmarks.translate import translated
 from benchmarks.workers.channel import Channel
 from tlbook import current
-from tlbook.book import catalog
+from tlbook.book import catalog, plain, source
 from tlbook.paths import PACKAGE, ROOT
 from tlbook.runner import preparation
 
 PYTHONS = {"today": lambda: sys.executable, "stack_2018": peers.stack_2018, "pytorch": peers.pytorch}
-TRANSLATED = ("evaluation", "frozen_lake", "limits", "optimizers")
-LENT = [f"tlbook.datasets.{name}" for name in ("corpus", "pictures", "captions", "patients")]
+TRANSLATED = ("frozen_lake",)
+LENT = [f"tlbook.datasets.{name}" for name in ("corpus", "pictures", "captions", "patients", "sentences")]
 LENT += [f"tlbook.lessons.{name}" for name in ("word_vectors", "scans", "tables", "upscaling", "pretrained")]
-LENT += [f"tlbook.lessons.antispam.{name}" for name in ("messages", "vectors", "baselines", "export")]
-LOADERS = [f"load_{name}_dataset" for name in ("mnist", "cifar10", "ptb", "celebA")]
+LENT += ["tlbook.lessons.pretrained.naming", "tlbook.lessons.evaluation"]
+LENT += [f"tlbook.lessons.antispam.{name}" for name in ("messages", "vectors", "baselines", "export", "cleaning")]
+LOADERS = [f"load_{name}_dataset" for name in ("mnist", "cifar10", "ptb", "celebA", "matt_mahoney_text8")]
 
 
 @dataclass
@@ -42,6 +43,7 @@ class Trial:
     metric: str = ""  # given one, nothing is timed: the listing runs to its end, and this is sent back
     pytorch: str = ""  # the same network in workers/pytorch.py
     is_profiled: bool = False  # see workers/products.py
+    is_shown: bool = False  # the 2018 stack runs what `tlbook show` prints, to its end
     seed: int = 0
     mnist: str | None = None
 
@@ -87,8 +89,9 @@ def job_for_2018(trial: Trial) -> dict[str, Any]:
     preparation.prepare(current.run.settings)
     inputs.take_for_mnist(trial.mnist)
     modules = {name: vars(importlib.import_module(name)) for name in LENT}
+    path = Path("listing.py")
     return {
-        "code": translated(Path("listing.py"), trial.settings),
+        "code": plain.script(source.read(path), trial.settings) if trial.is_shown else translated(path, trial.settings),
         "translated": {f"tlbook.lessons.{name}": translated(PACKAGE / f"lessons/{name}.py", {}) for name in TRANSLATED},
         "lent": {name: {k: v for k, v in members.items() if callable(v)} for name, members in modules.items()},
         "loaders": LOADERS,

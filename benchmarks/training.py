@@ -18,10 +18,7 @@ GAME_LAP_SECONDS = {"ch07/pong": 15}  # a lap should hold an update
 NOT_BOUND_BY_A_NETWORK = ["ch01/linear_regression"]
 GAMES = ("pong", "cartpole", "frozenlake_q_table", "frozenlake_q_network")
 ENDLESS = {"n_epoch": 100_000}
-NO_SCORES = {  # the 2018 worker cannot lend its session or its functions
-    "vgg.assign_to(sess, in_real.all_params, is_whole=False)": "",
-    'report("Before this run\'s adversarial epochs")': "",
-}
+NO_SCORES = {'report("Before this run\'s adversarial epochs")': "pass"}  # the 2018 worker cannot lend its functions
 
 
 def trials(folder: Path) -> list[Trial]:
@@ -33,9 +30,8 @@ def trials(folder: Path) -> list[Trial]:
     photographs = inputs.write_photographs(folder / "photographs", side=500)
     srgan = {"pictures": str(photographs), "vgg_weights": "random", "steps_per_epoch": 1000}
     ten_thousand_words = {"tl.files.load_ptb_dataset()": "tl.files.load_ptb_dataset()[:3] + (10000,)"}
-    one_by_one = {"model(tf.image.per_image_standardization(": "model(tf.map_fn(tf.image.per_image_standardization, "}
-    long_epochs = {"max(1, len(training) // batch_size)": "1000", "if unknown := ": "if "}
-    full_batches = {"scans.batches(training, batch_size)": "scans.batches(training * 20, batch_size)"}
+    long_epochs = {"max(1, len(training) // batch_size)": "1000"}
+    full_batches = {"in batches(training)": "in batches(training * 20)"}
     return [
         Trial("ch01/linear_regression", {"n_steps": 10**7}),
         Trial("ch02/mnist_simple"),
@@ -48,7 +44,7 @@ def trials(folder: Path) -> list[Trial]:
         Trial("ch03/stacked_autoencoder"),
         Trial("ch04/mnist_cnn", pytorch="cnn"),
         Trial("ch04/cifar10"),
-        Trial("ch04/cifar10_tfrecord", edits=one_by_one),
+        Trial("ch04/cifar10_tfrecord"),
         Trial("ch05/word2vec", text8),
         Trial("ch06/generate_text", speeches),
         Trial("ch06/ptb", edits=ten_thousand_words, pytorch="lstm"),

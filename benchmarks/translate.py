@@ -1,4 +1,4 @@
-"""Rewrites a listing for the Python 3.6 of the 2018 stack."""
+"""Rewrites a listing with its added cells, or a helper, for the Python 3.6 of the 2018 stack."""
 
 import ast
 from pathlib import Path
@@ -8,7 +8,7 @@ from tlbook.book import parameters, source
 
 
 class ForPython36(ast.NodeTransformer):
-    """Drops annotations and `zip(strict=)`, and spells out the union of two dictionaries."""
+    """Drops the annotations of functions. Those of a listing's book cells are fit for Python 3.6 as they are."""
 
     def visit_arg(self, argument: ast.arg) -> ast.arg:
         return ast.arg(argument.arg)
@@ -16,19 +16,6 @@ class ForPython36(ast.NodeTransformer):
     def visit_FunctionDef(self, function: ast.FunctionDef) -> ast.AST:
         function.returns = None
         return self.generic_visit(function)
-
-    def visit_AnnAssign(self, statement: ast.AnnAssign) -> ast.AST:
-        statement.annotation = ast.Constant(None)
-        return self.generic_visit(statement)
-
-    def visit_keyword(self, keyword: ast.keyword) -> ast.AST | None:
-        return None if keyword.arg == "strict" else self.generic_visit(keyword)
-
-    def visit_BinOp(self, operation: ast.BinOp) -> ast.AST:
-        self.generic_visit(operation)
-        if isinstance(operation.op, ast.BitOr):
-            return ast.Call(ast.Name("union"), [operation.left, operation.right], [])
-        return operation
 
 
 def translated(path: Path, overrides: dict[str, Any]) -> str:

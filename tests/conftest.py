@@ -15,6 +15,7 @@ ON_REQUEST = {  # by marker
     "hub": ("--hub", "download VGG16 (550 MB) from Hugging Face, and test it"),
     "browser": ("--browser", "drive the site and JupyterLab in Chromium, which has to be installed"),
     "install": ("--installs", "install tlbook from a wheel and from git, outside the checkout"),
+    "stack_2018": ("--stack-2018", "run the book cells on the real 2018 stack, with the Python 3.6 in PYTHON_2018"),
 }
 
 

@@ -34,6 +34,18 @@ jobs:
           name: reports-${{ matrix.python }}
           path: reports
 
+  stack-2018:
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.12"
+      - run: .ci/run 2018
+
   other-systems:
     runs-on: ${{ matrix.system }}
     timeout-minutes: 30

@@ -1,10 +1,9 @@
-"""Runs a translated listing on the real 2018 stack.
+"""Runs a listing on the real 2018 stack.
 
-tlbook cannot be imported there. Its helpers that use TensorFlow come translated with the job, those that read data
+tlbook cannot be imported there. Its helper that scores a game comes translated with the job, those that read data
 are run by the benchmark, and those that draw or save do nothing.
 """
 
-import builtins
 import functools
 import sys
 import types
@@ -13,6 +12,7 @@ from unittest import mock
 
 import gym
 import matplotlib
+import nltk
 import numpy as np
 import tensorflow as tf
 
@@ -35,32 +35,13 @@ def make_seeded_game(name: str) -> Any:
     return game
 
 
-def union(left: Any, right: Any) -> Any:
-    return {**left, **right} if isinstance(left, dict) else left | right
-
-
 def stand_in(name: str, **members: Any) -> None:
     sys.modules[name] = mock.Mock(**members)
 
 
-class NoCheckpoint(types.SimpleNamespace):
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(is_due=False, save=lambda *progress: None, save_if_due=lambda: None)
-
-    def epochs(self, n_epoch: int, stage: str = "") -> range:
-        return range(1, n_epoch + 1)
-
-    def resume(self, *at_start: Any) -> Any:
-        return at_start
-
-
-vars(builtins).update(union=union)
 for name in ("", ".lessons", ".datasets", ".messages", ".lessons.pictures", ".lessons.antispam"):
     stand_in("tlbook" + name)
-stand_in("tlbook.lessons.checkpoints", Checkpoint=NoCheckpoint)
-stand_in("tlbook.lessons.progress", Progress=iter)
-stand_in("tlbook.bridge.tensorflow.namespace", tensorflow1=tf)
-stand_in("tlbook.bridge.tensorflow.optimizers", LazyAdamOptimizer=tf.contrib.opt.LazyAdamOptimizer)
+stand_in("tlbook.lessons.checkpoints")
 for name, code in job["translated"].items():
     sys.modules[name] = types.ModuleType(name)
     exec(code, vars(sys.modules[name]))
@@ -73,11 +54,11 @@ for name in job["loaders"]:  # their hosts are gone
     setattr(tl.files, name, functools.partial(ask, channel, "tensorlayer.files:" + name))
 
 gym.make = make_seeded_game
-tl.layers.set_keep = tl.layers.LayersConfig.set_keep  # the book's spelling, from 1.7
+nltk.tokenize.sent_tokenize = lambda text, language: [text]  # its model is a download
 np.random.seed(job["seed"])
 tf.set_random_seed(job["seed"])
-if not job["metric"]:
+if not (job["metric"] or job["is_shown"]):
     Stopwatch(channel).watch(job["unit"], gym)
 variables: Any = {"__name__": "__main__"}
 exec(job["code"], variables)
-channel.send(("result", float(variables[job["metric"]])))
+channel.send(("result", float(variables[job["metric"]]) if job["metric"] else None))

@@ -18,9 +18,7 @@ preparation.prepare(
 
 from benchmarks.workers.products import ProductsStopwatch  # noqa: E402
 from tlbook.bridge.libraries.games import gym  # noqa: E402
-from tlbook.lessons import checkpoints  # noqa: E402
 
-checkpoints.SECONDS_BETWEEN_SAVES = 10**9  # the peers save nothing either
 inputs.take_for_mnist(job["mnist"])
 if not job["metric"]:
     (ProductsStopwatch if job["is_profiled"] else Stopwatch)(channel).watch(job["unit"], gym)

@@ -17,7 +17,6 @@ import tensorflow as tf
 import tensorlayer as tl
 
 from tlbook import slots
-from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.lessons.clicks import Clicks, show_roc
 from tlbook.lessons.optimizers import make_optimizer
 from tlbook.slots.layers import Inputs, PooledEmbeddingLayer, assign_tables, read_tables
@@ -77,12 +76,10 @@ sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
 
 # %%
-checkpoint = Checkpoint(sess, data=clicks.identity, may_change=["log", "dump_format", "slot_ids", "n_epoch"])
-for epoch in checkpoint.epochs(n_epoch):
+for epoch in range(1, n_epoch + 1):
     total, n_steps = 0.0, 0
     for batch in clicks.training_batches(batch_size):
         total, n_steps = total + sess.run([cost, train_op], inputs.feed(batch))[0], n_steps + 1
-        checkpoint.save_if_due()
     print(f"Epoch {epoch}: log loss {total / max(n_steps, 1):.4f}")
 
 # %% [markdown]

@@ -36,6 +36,6 @@ y = tf.nn.sigmoid(10 * (tf.matmul(x, weights) + bias))
 sess = tf.Session()
 inputs = [[0, 0], [0, 1], [1, 0], [1, 1]]
 outputs = sess.run(y, feed_dict={x: inputs})[:, 0]
-for pair, output in zip(inputs, outputs, strict=True):
+for pair, output in zip(inputs, outputs):
     print(pair, "->", f"{output:.3f}")
 distance_from_and = abs(outputs - [0, 0, 0, 1]).max()

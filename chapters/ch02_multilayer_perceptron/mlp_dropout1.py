@@ -55,7 +55,7 @@ no_dropout = tl.utils.dict_to_one(net.all_drop)
 
 
 def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The mean loss and accuracy."""
+    """平均损失和准确率。The mean loss and accuracy."""
     batches = tl.iterate.minibatches(images, labels, min(batch_size, len(labels)))
     return np.mean([sess.run([cost, acc], feed_dict={x: X, y_: y, **no_dropout}) for X, y in batches], axis=0)
 
@@ -72,3 +72,4 @@ for epoch in range(1, n_epoch + 1):
 
 # %%
 test_loss, test_accuracy = evaluate(X_test, y_test)
+print(f"Test loss {test_loss:.4f}, accuracy {test_accuracy:.4f}")

@@ -61,7 +61,7 @@ tl.layers.initialize_global_variables(sess)
 
 # %%
 def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The mean loss and accuracy."""
+    """平均损失和准确率。The mean loss and accuracy."""
     batches = tl.iterate.minibatches(images, labels, min(batch_size, len(labels)))
     return np.mean([sess.run([cost_test, acc], feed_dict={x: X, y_: y}) for X, y in batches], axis=0)
 
@@ -78,3 +78,4 @@ for epoch in range(1, n_epoch + 1):
 
 # %%
 test_loss, test_accuracy = evaluate(X_test, y_test)
+print(f"Test loss {test_loss:.4f}, accuracy {test_accuracy:.4f}")

@@ -15,8 +15,6 @@ tlbook.setup()
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.pictures import show_digits
-
 # %% tags=["parameters"]
 learning_rate = 0.0001
 batch_size = 500
@@ -82,6 +80,8 @@ tl.files.save_npz(net.all_params, name="model.npz", sess=sess)
 # See the network's answers for some test pictures. Wrong ones are red.
 
 # %% tags=["addition"]
+from tlbook.lessons.pictures import show_digits
+
 predictions = tl.utils.predict(sess, net, X_test, x, tf.argmax(net.outputs, 1))
 test_accuracy = (predictions == y_test).mean()
 show_digits("predictions", X_test, predictions, y_test)

@@ -13,15 +13,12 @@ import tlbook
 tlbook.setup()
 
 # %%
+import matplotlib.pyplot as plt
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import mean_over
-from tlbook.lessons.pictures import show_rows, show_weights
-
 # %% tags=["parameters"]
-activation = "relu"  # or sigmoid
+model = "sigmoid"  # 或 / or relu
 batch_size = 128
 n_epoch = 200
 print_freq = 10
@@ -36,21 +33,24 @@ x = tf.placeholder(tf.float32, shape=[None, 784], name="x")
 # `ReconLayer` is a dense layer with a loss of its own (reconstruction error, L2 and sparsity), and Adam at 0.0001.
 
 # %%
-encode, decode = (tf.nn.sigmoid, tf.nn.sigmoid) if activation == "sigmoid" else (tf.nn.relu, tf.nn.softplus)
+encode, decode = (tf.nn.sigmoid, tf.nn.sigmoid) if model == "sigmoid" else (tf.nn.relu, tf.nn.softplus)
 noisy = tl.layers.DropoutLayer(tl.layers.InputLayer(x, name="input"), keep=0.5, name="denoising1")
-encoder = tl.layers.DenseLayer(noisy, n_units=196, act=encode, name=f"{activation}1")
-decoder = tl.layers.ReconLayer(encoder, x_recon=x, n_units=784, act=decode, name="recon_layer1")
+encoder = tl.layers.DenseLayer(noisy, n_units=196, act=encode, name=f"{model}1")
+recon_layer1 = tl.layers.ReconLayer(encoder, x_recon=x, n_units=784, act=decode, name="recon_layer1")
 
 # %%
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
-for epoch in Checkpoint(sess, may_change=["n_epoch", "print_freq"]).epochs(n_epoch):
-    for X_batch, _ in tl.iterate.minibatches(X_train, X_train, batch_size, shuffle=True):
-        sess.run(decoder.train_op, feed_dict={x: X_batch, **decoder.all_drop})  # what `decoder.pretrain` does
-    if epoch == 1 or epoch % print_freq == 0:
-        [loss] = mean_over(sess, [decoder.cost], {x: X_val}, tl.utils.dict_to_one(decoder.all_drop))
-        print(f"Epoch {epoch} of {n_epoch}: validation loss {loss:.3f}")
-tl.files.save_npz(decoder.all_params, name="model.npz", sess=sess)
+recon_layer1.pretrain(
+    sess, x=x, X_train=X_train, X_val=X_val, denoise_name="denoising1",
+    n_epoch=n_epoch, batch_size=batch_size, print_freq=print_freq, save=False,
+)  # fmt: skip
+
+# %%
+tl.files.save_npz(recon_layer1.all_params, name="model.npz", sess=sess)
+tf.train.Saver().save(sess, "./model.ckpt")
+tl.visualize.draw_weights(sess.run(encoder.all_params[0])[:, :64], shape=[28, 28], name="weights", fig_idx="weights")
+plt.show()
 
 # %% [markdown]
 # ## 书中没有 / Not in the book
@@ -60,8 +60,9 @@ tl.files.save_npz(decoder.all_params, name="model.npz", sess=sess)
 # Show the network test pictures with pixels hidden, and see how much it puts back.
 
 # %% tags=["addition"]
-error = tf.reduce_mean(tf.reduce_sum(tf.squared_difference(decoder.outputs, x), 1))
-[test_error] = mean_over(sess, [error], {x: X_test}, decoder.all_drop)
-hidden, rebuilt = sess.run([noisy.outputs, decoder.outputs], feed_dict={x: X_test[:10], **decoder.all_drop})
+from tlbook.lessons.pictures import show_rows
+
+error = tf.reduce_mean(tf.reduce_sum(tf.squared_difference(recon_layer1.outputs, x), 1))
+test_error = sess.run(error, feed_dict={x: X_test, **recon_layer1.all_drop})
+hidden, rebuilt = sess.run([noisy.outputs, recon_layer1.outputs], feed_dict={x: X_test[:10], **recon_layer1.all_drop})
 show_rows("reconstructions", {"test digits": X_test[:10], "half hidden": hidden, "rebuilt from those": rebuilt})
-show_weights("weights", sess.run(encoder.all_params[0]))

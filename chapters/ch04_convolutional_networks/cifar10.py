@@ -17,16 +17,12 @@ import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import mean_over
-from tlbook.lessons.pictures import show_rows
-
 # %% tags=["parameters"]
-normalisation = "batch_norm"  # or lrn
+normalisation = "batch_norm"  # 或 / or lrn
 learning_rate = 0.0001
 l2_weight = 0.004
 batch_size = 128
-n_epoch = 50000  # in effect, until you stop it: use --minutes
+n_epoch = 50000  # 实际上是直到你叫停 / in effect, until you stop it
 
 # %%
 X_train, y_train, X_test, y_test = tl.files.load_cifar10_dataset(shape=(-1, 32, 32, 3))
@@ -58,7 +54,7 @@ def model(images: tf.Tensor, is_train: bool) -> tl.layers.Layer:
     bias_init, output_init = tf.constant_initializer(0.1), tf.truncated_normal_initializer(stddev=1 / 192)
     with tf.variable_scope("model", reuse=not is_train):
         net = tl.layers.InputLayer(images, name="input")
-        if normalisation == "batch_norm":  # erratum batch-norm-mode: is_train has to be given by its name
+        if normalisation == "batch_norm":  # erratum batch-norm-mode
             net = tl.layers.Conv2d(net, 64, (5, 5), padding="SAME", W_init=conv_init, b_init=None, name="cnn1")
             net = tl.layers.BatchNormLayer(net, is_train=is_train, act=tf.nn.relu, name="batch1")
             net = tl.layers.MaxPool2d(net, (3, 3), (2, 2), padding="SAME", name="pool1")
@@ -88,7 +84,7 @@ train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost)
 # %%
 test_cost = tl.cost.cross_entropy(net_test.outputs, y_, name="test_cost")  # erratum penalty-in-test-loss
 acc = tf.reduce_mean(tf.cast(tf.equal(tf.argmax(net_test.outputs, 1), y_), tf.float32))
-test_set = {x: tl.prepro.threading_data(X_test, distort, is_train=False), y_: y_test}
+X_centred = tl.prepro.threading_data(X_test, distort, is_train=False)
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
 
@@ -97,11 +93,23 @@ tl.layers.initialize_global_variables(sess)
 #
 # The test set is scored after every epoch. Do not choose settings by it, or its score will flatter.
 
+
 # %%
-for epoch in Checkpoint(sess, may_change=["n_epoch"]).epochs(n_epoch):
+def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """平均损失和准确率。The mean loss and accuracy."""
+    total = np.zeros(2)
+    for start in range(0, len(labels), batch_size):  # erratum partial-batch
+        X_batch, y_batch = images[start : start + batch_size], labels[start : start + batch_size]
+        scores = sess.run([test_cost, acc], feed_dict={x: X_batch, y_: y_batch})
+        total += len(y_batch) * np.array(scores)
+    return total / len(labels)
+
+
+# %%
+for epoch in range(1, n_epoch + 1):
     for X_batch, y_batch in tl.iterate.minibatches(X_train, y_train, batch_size, shuffle=True):
         sess.run(train_op, feed_dict={x: tl.prepro.threading_data(X_batch, distort, is_train=True), y_: y_batch})
-    test_loss, test_accuracy = mean_over(sess, [test_cost, acc], test_set)
+    test_loss, test_accuracy = evaluate(X_centred, y_test)
     print(f"Epoch {epoch}: test loss {test_loss:.4f}, accuracy {test_accuracy:.4f}")
 
 # %% [markdown]
@@ -112,6 +120,8 @@ for epoch in Checkpoint(sess, may_change=["n_epoch"]).epochs(n_epoch):
 # See the pictures as the network gets them.
 
 # %% tags=["addition"]
-test_loss, test_accuracy = mean_over(sess, [test_cost, acc], test_set)
+from tlbook.lessons.pictures import show_rows
+
+test_loss, test_accuracy = evaluate(X_centred, y_test)
 augmented = tl.prepro.threading_data(X_train[:10], distort, is_train=True)
 show_rows("augmentation", {"training pictures": X_train[:10], "augmented": augmented})

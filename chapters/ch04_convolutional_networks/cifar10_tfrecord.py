@@ -12,19 +12,16 @@ import tlbook
 tlbook.setup()
 
 # %%
+import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import mean_over
-from tlbook.lessons.pictures import show_rows
-
 # %% tags=["parameters"]
-normalisation = "lrn"  # or batch_norm
+normalisation = "lrn"  # 或 / or batch_norm
 learning_rate = 0.0001
 l2_weight = 0.004
 batch_size = 128
-n_epoch = 50000  # in effect, until you stop it: use --minutes
+n_epoch = 50000  # 实际上是直到你叫停 / in effect, until you stop it
 
 # %% [markdown]
 # 先把每张图片和它的标签写成一条记录。
@@ -34,7 +31,7 @@ n_epoch = 50000  # in effect, until you stop it: use --minutes
 # %%
 X_train, y_train, X_test, y_test = tl.files.load_cifar10_dataset(shape=(-1, 32, 32, 3))
 with tf.python_io.TFRecordWriter("train.cifar10") as writer:
-    for picture, answer in zip(X_train, y_train, strict=True):
+    for picture, answer in zip(X_train, y_train):
         example = tf.train.Example()
         example.features.feature["label"].int64_list.value.append(answer)
         example.features.feature["img_raw"].bytes_list.value.append(picture.tobytes())
@@ -71,7 +68,7 @@ def model(images: tf.Tensor, is_train: bool) -> tl.layers.Layer:
     bias_init, output_init = tf.constant_initializer(0.1), tf.truncated_normal_initializer(stddev=0.04)
     with tf.variable_scope("model", reuse=not is_train):
         net = tl.layers.InputLayer(images, name="input")
-        if normalisation == "batch_norm":  # erratum batch-norm-mode: is_train has to be given by its name
+        if normalisation == "batch_norm":  # erratum batch-norm-mode
             net = tl.layers.Conv2d(net, 64, (5, 5), padding="SAME", W_init=conv_init, b_init=None, name="cnn1")
             net = tl.layers.BatchNormLayer(net, is_train=is_train, act=tf.nn.relu, name="batch1")
             net = tl.layers.MaxPool2d(net, (3, 3), (2, 2), padding="SAME", name="pool1")
@@ -106,7 +103,8 @@ train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost)
 # %%
 x = tf.placeholder(tf.float32, shape=[None, 32, 32, 3], name="x")  # erratum test-queue
 y_ = tf.placeholder(tf.int64, shape=[None], name="y_")
-net_test = model(tf.image.per_image_standardization(tf.image.resize_image_with_crop_or_pad(x, 24, 24)), is_train=False)
+centres = tf.image.resize_image_with_crop_or_pad(x, 24, 24)
+net_test = model(tf.map_fn(tf.image.per_image_standardization, centres), is_train=False)
 test_cost = tl.cost.cross_entropy(net_test.outputs, y_, name="test_cost")  # erratum penalty-in-test-loss
 acc = tf.reduce_mean(tf.cast(tf.equal(tf.argmax(net_test.outputs, 1), y_), tf.float32))
 
@@ -116,16 +114,30 @@ tl.layers.initialize_global_variables(sess)
 coordinator = tf.train.Coordinator()
 threads = tf.train.start_queue_runners(sess, coordinator)
 
+
 # %%
-for epoch in Checkpoint(sess, may_change=["n_epoch"]).epochs(n_epoch):
+def evaluate(pictures: np.ndarray, answers: np.ndarray) -> np.ndarray:
+    """平均损失和准确率。The mean loss and accuracy."""
+    total = np.zeros(2)
+    for start in range(0, len(answers), batch_size):  # erratum partial-batch
+        X_batch, y_batch = pictures[start : start + batch_size], answers[start : start + batch_size]
+        scores = sess.run([test_cost, acc], feed_dict={x: X_batch, y_: y_batch})
+        total += len(y_batch) * np.array(scores)
+    return total / len(answers)
+
+
+# %%
+for epoch in range(1, n_epoch + 1):
     for _ in range(len(X_train) // batch_size):
         sess.run(train_op)
-    test_loss, test_accuracy = mean_over(sess, [test_cost, acc], {x: X_test, y_: y_test})
+    test_loss, test_accuracy = evaluate(X_test, y_test)
     print(f"Epoch {epoch}: test loss {test_loss:.4f}, accuracy {test_accuracy:.4f}")
 
 # %% tags=["addition"]
 # 书中没有 / Not in the book
-test_loss, test_accuracy = mean_over(sess, [test_cost, acc], {x: X_test, y_: y_test})
+from tlbook.lessons.pictures import show_rows
+
+test_loss, test_accuracy = evaluate(X_test, y_test)
 show_rows("augmentation", {"from the queue": sess.run(images)[:10]})
 
 # %%

@@ -12,18 +12,16 @@ import tlbook
 tlbook.setup()
 
 # %%
+import matplotlib.pyplot as plt
+import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import mean_over
-from tlbook.lessons.pictures import show_digits, show_weights
-
 # %% tags=["parameters"]
-learning_rate = 0.0001
+learning_rate = 0.001
 batch_size = 128
 n_epoch = 200
-print_freq = 10
+print_freq = 5
 
 # %%
 X_train, y_train, X_val, y_val, X_test, y_test = tl.files.load_mnist_dataset(shape=(-1, 28, 28, 1))
@@ -56,18 +54,31 @@ tl.layers.initialize_global_variables(sess)
 
 # %%
 no_dropout = tl.utils.dict_to_one(net.all_drop)
-for epoch in Checkpoint(sess, may_change=["n_epoch", "print_freq"]).epochs(n_epoch):
+
+
+def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """平均损失和准确率。The mean loss and accuracy."""
+    total = np.zeros(2)
+    for start in range(0, len(labels), batch_size):  # erratum partial-batch
+        X_batch, y_batch = images[start : start + batch_size], labels[start : start + batch_size]
+        scores = sess.run([cost, acc], feed_dict={x: X_batch, y_: y_batch, **no_dropout})
+        total += len(y_batch) * np.array(scores)
+    return total / len(labels)
+
+
+# %%
+for epoch in range(1, n_epoch + 1):
     for X_batch, y_batch in tl.iterate.minibatches(X_train, y_train, batch_size, shuffle=True):
         sess.run(train_op, feed_dict={x: X_batch, y_: y_batch, **net.all_drop})
     if epoch == 1 or epoch % print_freq == 0:
-        val_loss, val_accuracy = mean_over(
-            sess, [cost, acc], {x: X_val, y_: y_val}, no_dropout
-        )  # erratum partial-batch
+        val_loss, val_accuracy = evaluate(X_val, y_val)
         print(f"Epoch {epoch} of {n_epoch}: validation loss {val_loss:.4f}, accuracy {val_accuracy:.4f}")
 
 # %%
-test_loss, test_accuracy = mean_over(sess, [cost, acc], {x: X_test, y_: y_test}, no_dropout)
-show_weights("filters", sess.run(net.all_params[0]))
+test_loss, test_accuracy = evaluate(X_test, y_test)
+print(f"Test loss {test_loss:.4f}, accuracy {test_accuracy:.4f}")
+tl.visualize.CNN2d(sess.run(net.all_params[0]), name="filters", fig_idx="filters")
+plt.show()
 
 # %% [markdown]
 # ## 书中没有 / Not in the book
@@ -77,5 +88,7 @@ show_weights("filters", sess.run(net.all_params[0]))
 # See which digits it still gets wrong.
 
 # %% tags=["addition"]
+from tlbook.lessons.pictures import show_digits
+
 predictions = tl.utils.predict(sess, net, X_test[:1000], x, tf.argmax(net.outputs, 1))
 show_digits("predictions", X_test, predictions, y_test[:1000])

@@ -13,25 +13,36 @@ tlbook.setup()
 
 # %%
 import time
+from typing import List, Tuple
 
 import matplotlib.pyplot as plt
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.datasets.corpus import read_corpus
-from tlbook.lessons.optimizers import OPTIMIZERS, make_optimizer
-
 # %% tags=["parameters"]
-corpus = None  # a text file of your own; None: text8
-encoding = "utf-8"  # of that file
+corpus = None  # 你自己的文本文件 / a text file of your own; None: text8
+encoding = "utf-8"  # 它的编码 / its encoding
 vocabulary_size = 50000
 embedding_size = 128
 batch_size = 128
 num_steps = 10000
 
+
 # %%
-words = tl.files.load_matt_mahoney_text8_dataset() if corpus is None else read_corpus(corpus, encoding)
+def read_words(path: str, encoding: str) -> List[str]:
+    with open(path, encoding=encoding) as file:
+        return file.read().lower().split()
+
+
+# %% tags=["setup"]
+# 书中没有：这个版本还能切分中文、去掉标点。Not in the book: this one also cuts Chinese, and drops punctuation.
+from tlbook.datasets.corpus import read_corpus
+
+read_words = read_corpus  # type: ignore[assignment]
+
+# %%
+words = tl.files.load_matt_mahoney_text8_dataset() if corpus is None else read_words(corpus, encoding)
 vocabulary_size = min(vocabulary_size, len(set(words)) + 1)
 data = tl.nlp.build_words_dataset(words, vocabulary_size)[0]
 
@@ -40,10 +51,21 @@ data = tl.nlp.build_words_dataset(words, vocabulary_size)[0]
 #
 # Each optimizer gets a new graph. The seed is the same, so the first weights are too.
 
-
 # %%
-def train(optimizer: str) -> tuple[list[float], float]:
-    """Returns the loss of every step, and the steps per second."""
+OPTIMIZERS = {
+    "sgd": (tf.train.GradientDescentOptimizer, 0.5),
+    "momentum": (lambda rate: tf.train.MomentumOptimizer(rate, momentum=0.9), 0.05),
+    "adagrad": (tf.train.AdagradOptimizer, 1.0),
+    "adadelta": (tf.train.AdadeltaOptimizer, 100.0),
+    "rmsprop": (tf.train.RMSPropOptimizer, 0.03),
+    "adam": (tf.train.AdamOptimizer, 0.003),
+    "lazy_adam": (tf.contrib.opt.LazyAdamOptimizer, 0.01),
+    "ftrl": (tf.train.FtrlOptimizer, 1.0),
+}
+
+
+def train(optimizer: str) -> Tuple[List[float], float]:
+    """每一步的损失，以及每秒的步数。The loss of every step, and the steps per second."""
     with tf.Graph().as_default(), tf.Session() as sess:
         inputs, labels = tf.placeholder(tf.int32, [batch_size]), tf.placeholder(tf.int32, [batch_size, 1])
         net = tl.layers.Word2vecEmbeddingInputlayer(
@@ -54,7 +76,8 @@ def train(optimizer: str) -> tuple[list[float], float]:
             num_sampled=min(64, vocabulary_size),
             nce_W_init=tf.truncated_normal_initializer(stddev=1.0 / np.sqrt(embedding_size)),
         )
-        train_op = make_optimizer(optimizer).minimize(net.nce_cost)
+        create, rate = OPTIMIZERS[optimizer]
+        train_op = create(rate).minimize(net.nce_cost)
         tl.layers.initialize_global_variables(sess)
         losses, times = [], [time.perf_counter()]
         for step in range(num_steps):
@@ -65,8 +88,10 @@ def train(optimizer: str) -> tuple[list[float], float]:
     return losses, float(1 / np.median(np.diff(times)))
 
 
+# %%
 curves, speeds = {}, {}
-for name in OPTIMIZERS:
+for trial in range(len(OPTIMIZERS)):
+    name = list(OPTIMIZERS)[trial]
     curves[name], speeds[name] = train(name)
 
 # %% [markdown]

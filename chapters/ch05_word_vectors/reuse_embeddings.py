@@ -12,17 +12,15 @@ import tlbook
 tlbook.setup()
 
 # %%
-from pathlib import Path
+import os
+from typing import Dict, List
 
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.datasets.sentences import cut_sentence, name_unknown
-from tlbook.lessons import word_vectors
-
 # %% tags=["parameters"]
-model = None  # the folder of a word2vec run, or an .npz with its .npy beside it; None: the newest run
+model = None  # word2vec 保存的 .npz / the .npz that word2vec saved; None: 最新的 / the newest
 sentence = "i am tensor layer"
 
 # %% [markdown]
@@ -31,8 +29,9 @@ sentence = "i am tensor layer"
 # The first of the three saved arrays is the table of vectors; the other two serve only training.
 
 # %%
-table = tl.files.load_npz(name=model)[0]
-vocabulary = tl.files.load_npy_to_any(name=Path(str(model)).with_suffix(".npy"))
+stem = os.path.splitext(model or "word2vec.npz")[0]
+table = tl.files.load_npz(name=model or "word2vec.npz")[0]
+vocabulary = tl.files.load_npy_to_any(name=f"{stem}.npy")
 dictionary, reverse_dictionary = vocabulary["dictionary"], vocabulary["reverse_dictionary"]
 vocabulary_size, embedding_size = table.shape
 
@@ -48,9 +47,21 @@ tl.files.assign_params(sess, [table], emb_net)
 #
 # Words become ids, and ids become vectors. A word outside the vocabulary is `_UNK`.
 
+
+# %%
+def to_words(sentence: str, vocabulary: Dict[str, int]) -> List[str]:
+    return sentence.lower().split()
+
+
+# %% tags=["setup"]
+# 书中没有：这个版本还能切分中文、去掉标点。Not in the book: this one also cuts Chinese, and drops punctuation.
+from tlbook.datasets.sentences import cut_sentence
+
+to_words = cut_sentence
+
 # %%
 for text in ["hello", sentence]:
-    words = cut_sentence(text, dictionary)
+    words = to_words(text, dictionary)
     ids = tl.nlp.words_to_word_ids(words, dictionary, unk_key=reverse_dictionary[0])  # erratum embedding-lookup
     looked_up = sess.run(emb_net.outputs, feed_dict={x: ids})
     print(text, "->", ids, "->", tl.nlp.word_ids_to_words(ids, reverse_dictionary), looked_up.shape)
@@ -63,6 +74,9 @@ for text in ["hello", sentence]:
 # Check the new layer: its vectors should equal the saved ones, and numbers should still have numbers for neighbours.
 
 # %% tags=["addition"]
+from tlbook.datasets.sentences import name_unknown
+from tlbook.lessons import word_vectors
+
 name_unknown(words, dictionary)
 vectors = sess.run(emb_net.outputs, feed_dict={x: np.arange(vocabulary_size)})
 largest_difference = np.abs(vectors - table).max()

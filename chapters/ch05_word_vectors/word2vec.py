@@ -12,30 +12,39 @@ import tlbook
 tlbook.setup()
 
 # %%
+from typing import List
+
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.datasets.corpus import read_corpus
-from tlbook.lessons import word_vectors
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.optimizers import make_optimizer
-from tlbook.lessons.progress import Progress
-
 # %% tags=["parameters"]
-corpus = None  # a text file of your own; None: text8
-encoding = "utf-8"  # of that file
+corpus = None  # 你自己的文本文件 / a text file of your own; None: text8
+encoding = "utf-8"  # 它的编码 / its encoding
 vocabulary_size = 50000
 embedding_size = 128
 batch_size = 128
-skip_window = 1  # neighbours on each side
-num_skips = 2  # pairs drawn for each centre word
-num_sampled = 64  # negative samples
-optimizer = "adagrad"  # or sgd, momentum, adadelta, rmsprop, adam, lazy_adam, ftrl
-learning_rate = None  # None: the rate that suits the optimizer, 1.0 for Adagrad
+skip_window = 1  # 每侧的邻居数 / neighbours on each side
+num_skips = 2  # 每个中心词抽几对 / pairs drawn for each centre word
+num_sampled = 64  # 负样本数 / negative samples
+optimizer = "adagrad"  # 或 / or sgd, momentum, adadelta, rmsprop, adam, lazy_adam, ftrl
+learning_rate = None  # None: 适合该优化器的值 / the rate that suits the optimizer
 n_epoch = 20
 print_freq = 2000
 save_freq = 40000
+
+
+# %%
+def read_words(path: str, encoding: str) -> List[str]:
+    with open(path, encoding=encoding) as file:
+        return file.read().lower().split()
+
+
+# %% tags=["setup"]
+# 书中没有：这个版本还能切分中文、去掉标点。Not in the book: this one also cuts Chinese, and drops punctuation.
+from tlbook.datasets.corpus import read_corpus
+
+read_words = read_corpus  # type: ignore[assignment]
 
 # %% [markdown]
 # 按词频给词编号。0 号留给词表之外的所有词。
@@ -43,7 +52,7 @@ save_freq = 40000
 # Number the words by frequency. Id 0 stands for every word outside the vocabulary.
 
 # %%
-words = tl.files.load_matt_mahoney_text8_dataset() if corpus is None else read_corpus(corpus, encoding)
+words = tl.files.load_matt_mahoney_text8_dataset() if corpus is None else read_words(corpus, encoding)
 vocabulary_size = min(vocabulary_size, len(set(words)) + 1)
 data, count, dictionary, reverse_dictionary = tl.nlp.build_words_dataset(words, vocabulary_size, unk_key="_UNK")
 print("Most common words:", count[:5])
@@ -71,31 +80,48 @@ emb_net = tl.layers.Word2vecEmbeddingInputlayer(
 cost = emb_net.nce_cost
 
 # %% [markdown]
-# 默认的优化器就是 `tf.train.AdagradOptimizer(1.0, initial_accumulator_value=0.1)`。
-# 没有 `allow_soft_placement` 时，它在 2018 年的 GPU 上会崩溃（第 140 页）。
+# 书中用的是 Adagrad，学习率为 1.0。没有 `allow_soft_placement` 时，这一行在 2018 年的 GPU 上会崩溃（第 140 页）。
+# 另外七种是我们加的。
 #
-# The default is `tf.train.AdagradOptimizer(1.0, initial_accumulator_value=0.1)`.
-# Without `allow_soft_placement` it crashed on a GPU in 2018 (page 140).
+# The book's optimizer is Adagrad, at a rate of 1.0. Without `allow_soft_placement`, that line crashed on a GPU in
+# 2018 (page 140). The other seven are our addition.
 
 # %%
-train_op = make_optimizer(optimizer, learning_rate).minimize(cost)
+usual_rates = {
+    "adagrad": 1.0, "sgd": 0.5, "momentum": 0.05, "adadelta": 100.0,
+    "rmsprop": 0.03, "adam": 0.003, "lazy_adam": 0.01, "ftrl": 1.0,
+}  # fmt: skip
+rate = usual_rates[optimizer] if learning_rate is None else learning_rate
+if optimizer == "adagrad":
+    train_op = tf.train.AdagradOptimizer(rate, initial_accumulator_value=0.1).minimize(cost)
+elif optimizer == "sgd":
+    train_op = tf.train.GradientDescentOptimizer(rate).minimize(cost)
+elif optimizer == "momentum":
+    train_op = tf.train.MomentumOptimizer(rate, momentum=0.9).minimize(cost)
+elif optimizer == "adadelta":
+    train_op = tf.train.AdadeltaOptimizer(rate).minimize(cost)
+elif optimizer == "rmsprop":
+    train_op = tf.train.RMSPropOptimizer(rate).minimize(cost)
+elif optimizer == "adam":
+    train_op = tf.train.AdamOptimizer(rate).minimize(cost)
+elif optimizer == "lazy_adam":
+    train_op = tf.contrib.opt.LazyAdamOptimizer(rate).minimize(cost)
+elif optimizer == "ftrl":
+    train_op = tf.train.FtrlOptimizer(rate).minimize(cost)
 sess = tf.Session(config=tf.ConfigProto(allow_soft_placement=True))  # erratum adagrad-gpu
 tl.layers.initialize_global_variables(sess)
 
 # %% [markdown]
-# 训练。如果输出文件夹里已有检查点，就从那里接着训练。
+# 每一步从文本里取下一批“中心词和邻居”。
 #
-# Train. If the output folder has a checkpoint, training goes on from there.
+# Each step takes the next batch of centre words and neighbours from the text.
 
 # %%
 num_steps = max(1, len(data) * n_epoch // batch_size)
-passes = num_steps * batch_size / num_skips / len(data)  # erratum word2vec-epochs: an "epoch" counts pairs
+passes = num_steps * batch_size / num_skips / len(data)  # erratum word2vec-epochs
 print(f"{num_steps} steps, {passes:.1f} passes over {len(data)} words")
-checkpoint = Checkpoint(sess, data=(len(data), sum(data)), may_change=["corpus", "n_epoch", "print_freq", "save_freq"])
-step, data_index, losses = checkpoint.resume(0, 0, [])
-remaining_steps = range(step + 1, num_steps + 1)
-
-for step in Progress(remaining_steps):
+data_index, losses = 0, []
+for step in range(1, num_steps + 1):
     centres, neighbours, data_index = tl.nlp.generate_skip_gram_batch(
         data, batch_size, num_skips, skip_window, data_index
     )
@@ -104,23 +130,11 @@ for step in Progress(remaining_steps):
     losses.append(float(loss))
     if step % print_freq == 0:
         print(f"Step {step} of {num_steps}: loss {np.mean(losses[-print_freq:]):.3f}")
-        del losses[1:-1000]  # the first and the latest are all that is needed below
+        del losses[1:-1000]  # 只留最初的和最近的 / keep only the first and the latest
     if step % save_freq == 0:
-        checkpoint.save(step, data_index, losses)
+        tl.files.save_npz(emb_net.all_params, name="word2vec.npz", sess=sess)  # erratum save-npz
 
-checkpoint.save(step, data_index, losses)
 initial_loss, final_loss = losses[0], np.mean(losses[-1000:])
-
-# %% [markdown]
-# 保存权重和词典，`reuse_embeddings` 会用到它们。
-#
-# Save the weights and the dictionaries, for `reuse_embeddings`.
-
-# %%
-tl.files.save_npz(emb_net.all_params, name="word2vec.npz", sess=sess)  # erratum save-npz
-vocabulary = {"data": data, "count": count, "dictionary": dictionary, "reverse_dictionary": reverse_dictionary}
-tl.files.save_any_to_npy(vocabulary, name="word2vec.npy")
-tl.nlp.save_vocab(count, name="vocab.txt")
 
 # %% [markdown]
 # 长度为 1 的向量，点积就是余弦相似度。最相似的是词本身，所以跳过它。
@@ -143,6 +157,17 @@ for word in [word for word in wanted if word in dictionary] or list(dictionary)[
 tl.visualize.tsne_embedding(vectors, reverse_dictionary, plot_only=500, name="tsne")
 
 # %% [markdown]
+# 保存权重和词典，`reuse_embeddings` 会用到它们。
+#
+# Save the weights and the dictionaries, for `reuse_embeddings`.
+
+# %%
+vocabulary = {"data": data, "count": count, "dictionary": dictionary, "reverse_dictionary": reverse_dictionary}
+tl.files.save_any_to_npy(vocabulary, name="word2vec.npy")
+tl.nlp.save_vocab(count, name="vocab.txt")
+tl.files.save_npz(emb_net.all_params, name="word2vec.npz", sess=sess)  # erratum save-npz
+
+# %% [markdown]
 # ## 书中没有 / Not in the book
 #
 # 类比测试（“雅典之于希腊，正如奥斯陆之于？”）需要完整的 text8 和完整的训练，在样本上得分接近 0。
@@ -152,6 +177,8 @@ tl.visualize.tsne_embedding(vectors, reverse_dictionary, plot_only=500, name="ts
 # it scores near 0. Whether numbers have numbers for neighbours shows much sooner.
 
 # %% tags=["addition"]
+from tlbook.lessons import word_vectors
+
 questions = tl.nlp.read_analogies_file("questions-words.txt", dictionary)  # erratum analogy-reader
 analogy_accuracy = word_vectors.analogy_accuracy(vectors, questions)
 number_neighbours = word_vectors.number_neighbours(vectors, dictionary)

@@ -137,7 +137,7 @@ def train(
     n_workers, done = workers or os.cpu_count() or 1, 0
     blocks = itertools.chain.from_iterable(text.blocks(20_000) for _ in range(epochs))
     with ThreadPoolExecutor(n_workers) as pool:
-        while group := list(itertools.islice(blocks, n_workers)):
+        for group in iter(lambda: list(itertools.islice(blocks, n_workers)), []):
             started, rate = time.perf_counter(), learning_rate * (1 - is_decaying * done / (epochs * n_words))
             list(pool.map(learn_block, group, np.random.randint(2**31 - 1, size=len(group)), [rate] * len(group)))
             done += sum(map(len, group))

@@ -12,28 +12,51 @@ import tlbook
 tlbook.setup()
 
 # %%
+import re
+from typing import Dict, List, Optional, Tuple
+
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.datasets.corpus import read_tokens
-from tlbook.datasets.sentences import cut_sentence, name_unknown
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.pictures import show_curves
-
 # %% tags=["parameters"]
-corpus = None  # a text file of your own, English or Chinese; None: the book's speeches
-encoding = "utf-8"  # of that file
+corpus = None  # 你自己的文本文件 / a text file of your own; None: 书中的演讲 / the book's speeches
+encoding = "utf-8"  # 它的编码 / its encoding
 prompt = "it is a"
-n_words = 30  # to write after the prompt
+n_words = 30  # 续写多少词 / to write after the prompt
 hidden_size = 200
 batch_size = 20
 sequence_length = 20
 learning_rate = 1.0
 full_rate_epochs = 5
-rate_decay = 0.9  # in each later epoch
+rate_decay = 0.9  # 之后每轮 / in each later epoch
 max_grad_norm = 5
 n_epoch = 100
+
+
+# %%
+def split_text(text: str) -> List[str]:
+    return re.findall(r"\w+(?:'\w+)*|\S", text.lower().replace("’", "'"))  # erratum don-not
+
+
+def read_text(path: Optional[str]) -> List[str]:
+    with open(path or "data/trump/trump_text.txt", encoding=encoding) as file:
+        return split_text(file.read())
+
+
+# %% tags=["setup"]
+# 书中没有：这两个版本会自己找到演讲，还能切分中文。Not in the book: these two find the speeches, and also cut Chinese.
+from tlbook.datasets.corpus import read_tokens
+from tlbook.datasets.sentences import cut_sentence
+
+
+def split_text(text: str) -> List[str]:  # type: ignore[no-redef]
+    return cut_sentence(text, vocab.vocab, with_marks=True)
+
+
+def read_text(path: Optional[str]) -> List[str]:  # type: ignore[no-redef]
+    return read_tokens(path, encoding, least=2 * batch_size * (sequence_length + 1))
+
 
 # %% [markdown]
 # 给每个词和标点编号。文本最后的二十分之一不参加训练，用来检查网络是不是只会背诵。
@@ -43,7 +66,7 @@ n_epoch = 100
 
 # %%
 one_batch = batch_size * (sequence_length + 1)
-words = read_tokens(corpus, encoding, least=2 * one_batch)  # erratum don-not
+words = read_text(corpus)
 tl.nlp.create_vocab([words], word_counts_output_file="vocab.txt", min_word_count=1)
 vocab = tl.nlp.Vocabulary("vocab.txt", unk_word="<UNK>")
 vocab_size = vocab.unk_id + 1
@@ -58,7 +81,7 @@ train_data, valid_data = data[:-n_valid], data[-n_valid:]
 
 
 # %%
-def model(ids: tf.Tensor, reuse: bool) -> tuple[tl.layers.Layer, tl.layers.Layer]:
+def model(ids: tf.Tensor, reuse: bool) -> Tuple[tl.layers.Layer, tl.layers.Layer]:
     init = tf.random_uniform_initializer(-0.1, 0.1)
     with tf.variable_scope("model", reuse=reuse):
         net = tl.layers.EmbeddingInputlayer(ids, vocab_size, hidden_size, E_init=init, name="embedding")
@@ -97,7 +120,7 @@ losses = tf.contrib.legacy_seq2seq.sequence_loss_by_example(
 cost = tf.reduce_sum(losses) / batch_size  # erratum sequence-loss-mean
 rate = tf.placeholder(tf.float32, [])
 gradients, _ = tf.clip_by_global_norm(tf.gradients(cost, net.all_params), max_grad_norm)
-train_op = tf.train.GradientDescentOptimizer(rate).apply_gradients(zip(gradients, net.all_params, strict=True))
+train_op = tf.train.GradientDescentOptimizer(rate).apply_gradients(zip(gradients, net.all_params))
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
 
@@ -109,7 +132,7 @@ tl.layers.initialize_global_variables(sess)
 
 
 # %%
-def run_epoch(ids: list[int], updates: list[tf.Operation], epoch_rate: float = 0) -> float:
+def run_epoch(ids: List[int], updates: List[tf.Operation], epoch_rate: float = 0) -> float:
     state, costs = tl.layers.initialize_rnn_state(lstm.initial_state), []
     for x_batch, y_batch in tl.iterate.ptb_iterator(ids, batch_size, sequence_length):
         feed_dict = {x: x_batch, y_: y_batch, lstm.initial_state: state, rate: epoch_rate}
@@ -127,7 +150,7 @@ def run_epoch(ids: list[int], updates: list[tf.Operation], epoch_rate: float = 0
 
 # %%
 def write(top_k: int) -> str:
-    typed = cut_sentence(prompt, vocab.vocab, with_marks=True)  # erratum prompt-cleaning
+    typed = split_text(prompt)  # erratum prompt-cleaning
     ids = [vocab.word_to_id(word) for word in typed] or data[:1]
     state = tl.layers.initialize_rnn_state(writer_lstm.initial_state)
     for position in range(len(ids) + n_words - 1):
@@ -139,14 +162,12 @@ def write(top_k: int) -> str:
 
 
 # %%
-history: dict[str, list[float]] = {"training perplexity": [], "held-out perplexity": []}
-checkpoint = Checkpoint(sess, data=(len(data), sum(data)), may_change=["corpus", "prompt", "n_words", "n_epoch"])
-for epoch in checkpoint.epochs(n_epoch):
+train_curve: Dict[int, float] = {}
+valid_curve: Dict[int, float] = {}
+for epoch in range(1, n_epoch + 1):
     epoch_rate = learning_rate * rate_decay ** max(epoch - full_rate_epochs, 0)
-    train_perplexity = run_epoch(train_data, [train_op], epoch_rate)
-    valid_perplexity = run_epoch(valid_data, [])
-    history["training perplexity"].append(train_perplexity)
-    history["held-out perplexity"].append(valid_perplexity)
+    train_perplexity = train_curve[epoch] = run_epoch(train_data, [train_op], epoch_rate)
+    valid_perplexity = valid_curve[epoch] = run_epoch(valid_data, [])
     print(f"Epoch {epoch}: rate {epoch_rate:.3f}, perplexity {train_perplexity:.1f}, held out {valid_perplexity:.1f}")
     print("   ", write(top_k=5))
 
@@ -164,9 +185,12 @@ tl.files.save_npz(net.all_params, name="model_generate_text.npz", sess=sess)
 # only if it is below that.
 
 # %% tags=["addition"]
-name_unknown(cut_sentence(prompt, vocab.vocab, with_marks=True), vocab.vocab)
+from tlbook.datasets.sentences import name_unknown
+from tlbook.lessons.pictures import show_curves
+
+name_unknown(split_text(prompt), vocab.vocab)
 valid_perplexity = run_epoch(valid_data, [])
 counts = np.bincount(train_data, minlength=vocab_size) + 1
 frequency_perplexity = np.exp(-np.log(counts[valid_data] / counts.sum()).mean())
-history["by frequency alone"] = [frequency_perplexity] * len(history["held-out perplexity"])
-show_curves("perplexity", history, "epoch of this run")
+curves = {"training perplexity": train_curve, "held-out perplexity": valid_curve}
+show_curves("perplexity", {**curves, "by frequency alone": dict.fromkeys(valid_curve, frequency_perplexity)}, "epoch")

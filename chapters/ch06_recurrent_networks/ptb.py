@@ -13,12 +13,11 @@ import tlbook
 tlbook.setup()
 
 # %%
+from typing import Dict, List
+
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
-
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.pictures import show_curves
 
 # %% tags=["parameters"]
 init_scale = 0.1
@@ -28,7 +27,7 @@ keep_prob = 1.0
 batch_size = 20
 learning_rate = 1.0
 full_rate_epochs = 5  # erratum ptb-rate
-rate_decay = 0.5  # in each later epoch
+rate_decay = 0.5  # 之后每轮 / in each later epoch
 max_grad_norm = 5
 n_epoch = 13
 
@@ -58,7 +57,7 @@ def lstm_layer(net: tl.layers.Layer, n_steps: int, is_last: bool, name: str) -> 
 
 # %%
 class Model:
-    """The network for batches of one shape. All that are built share their weights."""
+    """每种批的形状建一个，权重共用。One for each shape of batch; they share their weights."""
 
     def __init__(self, n_rows: int, n_steps: int, is_train: bool) -> None:
         self.x = tf.placeholder(tf.int32, [n_rows, n_steps])
@@ -85,10 +84,9 @@ test = Model(1, 1, is_train=False)
 rate = tf.placeholder(tf.float32, [])
 weights = tf.trainable_variables()
 gradients, _ = tf.clip_by_global_norm(tf.gradients(training.cost, weights), max_grad_norm)
-train_op = tf.train.GradientDescentOptimizer(rate).apply_gradients(zip(gradients, weights, strict=True))
+train_op = tf.train.GradientDescentOptimizer(rate).apply_gradients(zip(gradients, weights))
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
-checkpoint = Checkpoint(sess, may_change=["n_epoch"])
 
 # %% [markdown]
 # 把文本过一遍，返回困惑度。两层的状态都从一批传到下一批。
@@ -97,29 +95,28 @@ checkpoint = Checkpoint(sess, may_change=["n_epoch"])
 
 
 # %%
-def run_epoch(model: Model, ids: list[int], updates: list[tf.Operation], epoch_rate: float = 0) -> float:
+def run_epoch(model: Model, ids: List[int], updates: List[tf.Operation], epoch_rate: float = 0) -> float:
     n_rows, n_steps = model.x.shape.as_list()
     state, costs = sess.run(model.initial_state), []
     for x_batch, y_batch in tl.iterate.ptb_iterator(ids, n_rows, n_steps):
         feed_dict = {model.x: x_batch, model.y_: y_batch, model.initial_state: state, rate: epoch_rate}
         batch_cost, state, _ = sess.run([model.cost, model.final_state, updates], feed_dict)
         costs.append(batch_cost)
-        checkpoint.save_if_due()
     return np.exp(np.mean(costs) / n_steps)
 
 
 # %%
-history: dict[str, list[float]] = {"training perplexity": [], "validation perplexity": []}
-for epoch in checkpoint.epochs(n_epoch):
+train_curve: Dict[int, float] = {}
+valid_curve: Dict[int, float] = {}
+for epoch in range(1, n_epoch + 1):
     epoch_rate = learning_rate * rate_decay ** max(epoch - full_rate_epochs, 0)
-    train_perplexity = run_epoch(training, train_data, [train_op], epoch_rate)
-    valid_perplexity = run_epoch(validation, valid_data, [])
-    history["training perplexity"].append(train_perplexity)
-    history["validation perplexity"].append(valid_perplexity)
+    train_perplexity = train_curve[epoch] = run_epoch(training, train_data, [train_op], epoch_rate)
+    valid_perplexity = valid_curve[epoch] = run_epoch(validation, valid_data, [])
     print(f"Epoch {epoch}: rate {epoch_rate:.3f}, perplexity {train_perplexity:.1f}, validation {valid_perplexity:.1f}")
 
 # %%
 test_perplexity = run_epoch(test, test_data, [])
+print(f"Test perplexity {test_perplexity:.1f}")
 
 # %% [markdown]
 # ## 书中没有 / Not in the book
@@ -129,6 +126,8 @@ test_perplexity = run_epoch(test, test_data, [])
 # Where the two curves part, the network has begun to learn its training text by heart.
 
 # %% tags=["addition"]
+from tlbook.lessons.pictures import show_curves
+
 counts = np.bincount(train_data)
 frequency_perplexity = np.exp(-np.log(counts[test_data] / counts.sum()).mean())  # of guessing by frequency alone
-show_curves("perplexity", history, "epoch of this run")
+show_curves("perplexity", {"training perplexity": train_curve, "validation perplexity": valid_curve}, "epoch")

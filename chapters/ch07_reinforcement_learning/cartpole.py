@@ -13,23 +13,23 @@ import tlbook
 tlbook.setup()
 
 # %%
+from typing import List, Tuple
+
 import gym
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.pictures import show_curves
-
 # %% tags=["parameters"]
 n_hidden = 200
 gamma = 0.99
 learning_rate = 0.003
-decay_rate = 0.99  # RMSProp's
-batch_size = 5  # games for each update
+decay_rate = 0.99  # 属于 RMSProp / RMSProp's
+batch_size = 5  # 每几局更新一次 / games for each update
 n_episodes = 600
 
 # %%
-x = tf.placeholder(tf.float32, [None, 4])  # the cart's position and speed, the pole's angle and speed
+x = tf.placeholder(tf.float32, [None, 4])  # 车的位置和速度，杆的角度和速度 / the cart's and the pole's state
 net = tl.layers.InputLayer(x, name="input")
 net = tl.layers.DenseLayer(net, n_units=n_hidden, act=tf.nn.relu, name="hidden")
 net = tl.layers.DenseLayer(net, n_units=2, name="output")
@@ -52,15 +52,15 @@ env = gym.make("CartPole-v0")
 
 
 # %%
-def play() -> list[tuple[np.ndarray, int, float]]:
-    """One game, as (state, action, return) for each move."""
+def play() -> List[Tuple[np.ndarray, int, float]]:
+    """一局里每一步的（状态，动作，回报）。One game, as (state, action, return) for each move."""
     state, done, states, actions, rewards = env.reset(), False, [], [], []
     while not done:
         states.append(state)
         actions.append(tl.rein.choice_action_by_probs(sess.run(action_chances, {x: [state]})[0]))
         state, reward, done, _ = env.step(actions[-1])
         rewards.append(reward)
-    return list(zip(states, actions, tl.rein.discount_episode_rewards(np.array(rewards), gamma, mode=1), strict=True))
+    return list(zip(states, actions, tl.rein.discount_episode_rewards(np.array(rewards), gamma, mode=1)))
 
 
 # %%
@@ -70,7 +70,7 @@ for episode in range(1, n_episodes + 1):
     moves += game
     lengths.append(len(game))
     if episode % batch_size == 0:
-        states, actions, discounted = map(np.array, zip(*moves, strict=True))
+        states, actions, discounted = map(np.array, zip(*moves))
         standardised = (discounted - discounted.mean()) / (discounted.std() + 1e-8)
         sess.run(train_op, {x: states, chosen: actions, returns: standardised})
         moves = []
@@ -79,4 +79,8 @@ for episode in range(1, n_episodes + 1):
 
 # %%
 mean_length = np.mean([len(play()) for _ in range(20)])
+
+# %% tags=["addition"]
+from tlbook.lessons.pictures import show_curves
+
 show_curves("lengths", {"moves, mean of the last 20 games": lengths}, "game", smooth=20)

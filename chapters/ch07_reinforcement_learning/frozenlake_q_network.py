@@ -18,9 +18,6 @@ import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.frozen_lake import show_policy, success_rate
-from tlbook.lessons.pictures import show_curves
-
 # %% tags=["parameters"]
 learning_rate = 0.1
 gamma = 0.99
@@ -29,7 +26,7 @@ max_moves = 99
 
 # %%
 env = gym.make("FrozenLake-v0")
-one_hot = np.eye(16, dtype=np.float32)[:, None]  # for each square, a batch of one
+one_hot = np.eye(16, dtype=np.float32)[:, None]  # 每格一个只有一行的批 / for each square, a batch of one
 x = tf.placeholder(tf.float32, [1, 16])
 net = tl.layers.InputLayer(x, name="observation")
 net = tl.layers.DenseLayer(net, n_units=4, W_init=tf.random_uniform_initializer(0, 0.01), b_init=None, name="q_a_s")
@@ -75,7 +72,10 @@ for episode in range(1, n_episodes + 1):
 # is slippery, so even the best play sometimes fails, and the arrows often point away from a hole, not at the goal.
 
 # %% tags=["addition"]
-Q = sess.run(net.all_params[0])  # with one-hot inputs, the weights are a Q-table
+from tlbook.lessons.frozen_lake import show_policy, success_rate
+from tlbook.lessons.pictures import show_curves
+
+Q = sess.run(net.all_params[0])  # 输入是独热的，权重就是 Q 表 / with one-hot inputs, the weights are a Q-table
 greedy_success = success_rate(env, Q.argmax(axis=1), max_moves)  # erratum greedy-policy
 best_success = success_rate(env, None, max_moves)
 show_policy("policy", env, Q)

@@ -16,9 +16,6 @@ tlbook.setup()
 import gym
 import numpy as np
 
-from tlbook.lessons.frozen_lake import show_policy, success_rate
-from tlbook.lessons.pictures import show_curves
-
 # %% tags=["parameters"]
 learning_rate = 0.85
 gamma = 0.99
@@ -27,7 +24,6 @@ max_moves = 99
 
 # %%
 env = gym.make("FrozenLake-v0")
-Q = np.zeros([env.observation_space.n, env.action_space.n])
 
 # %% [markdown]
 # 选动作时加一点越来越小的噪声，用来探索。每走一步，就把 Q 值向“奖励加上下一格的最好价值”挪一挪。
@@ -36,6 +32,7 @@ Q = np.zeros([env.observation_space.n, env.action_space.n])
 # reward plus the best value of the next square.
 
 # %%
+Q = np.zeros([env.observation_space.n, env.action_space.n])
 rewards = []
 for episode in range(1, n_episodes + 1):
     state = env.reset()
@@ -62,6 +59,9 @@ print(Q.round(3))
 # is slippery, so even the best play sometimes fails, and the arrows often point away from a hole, not at the goal.
 
 # %% tags=["addition"]
+from tlbook.lessons.frozen_lake import show_policy, success_rate
+from tlbook.lessons.pictures import show_curves
+
 greedy_success = success_rate(env, Q.argmax(axis=1), max_moves)  # erratum greedy-policy
 best_success = success_rate(env, None, max_moves)
 show_policy("policy", env, Q)

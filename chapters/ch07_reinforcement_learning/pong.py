@@ -15,21 +15,20 @@ import tlbook
 tlbook.setup()
 
 # %%
+from typing import Dict, List, Optional, Tuple
+
 import gym
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.pictures import show_animation, show_curves, show_rows
-
 # %% tags=["parameters"]
 n_hidden = 200
 gamma = 0.99
 learning_rate = 0.0001
-decay_rate = 0.99  # RMSProp's
-batch_size = 10  # games for each update
-n_episodes = 30000  # days on a CPU: use --minutes
+decay_rate = 0.99  # 属于 RMSProp / RMSProp's
+batch_size = 10  # 每几局更新一次 / games for each update
+n_episodes = 30000  # CPU 上要好几天 / days on a CPU
 
 # %% [markdown]
 # 把画面裁成球场，缩成 80×80，只留下球和球拍。网络看的是前后两帧之差，这样才看得出运动。
@@ -68,15 +67,15 @@ env = gym.make("Pong-v0")
 
 
 # %%
-def play(screens: list[np.ndarray] | None = None) -> list[tuple[np.ndarray, int, float]]:
-    """One game, as (what the network saw, action, reward) for each move."""
+def play(screens: Optional[List[np.ndarray]] = None) -> List[Tuple[np.ndarray, int, float]]:
+    """一局里每一步的（所见，动作，奖励）。One game, as (what the network saw, action, reward) for each move."""
     screen, done, moves = env.reset(), False, []
     previous = simplify(screen)
     while not done:
         frame = simplify(screen)
         motion, previous = frame - previous, frame
         action = tl.rein.choice_action_by_probs(sess.run(action_chances, {x: [motion]})[0])
-        screen, reward, done, _ = env.step(action + 1)  # 1 stays, 2 goes up, 3 goes down
+        screen, reward, done, _ = env.step(action + 1)  # 1 不动，2 向上，3 向下 / 1 stays, 2 goes up, 3 goes down
         moves.append((motion, action, reward))
         if screens is not None:
             screens.append(screen)
@@ -91,17 +90,15 @@ def play(screens: list[np.ndarray] | None = None) -> list[tuple[np.ndarray, int,
 
 
 # %%
-def as_batch(moves: list[tuple[np.ndarray, int, float]]) -> dict[tf.Tensor, np.ndarray]:
-    motions, actions, rewards = map(np.array, zip(*moves, strict=True))
+def as_batch(moves: List[Tuple[np.ndarray, int, float]]) -> Dict[tf.Tensor, np.ndarray]:
+    motions, actions, rewards = map(np.array, zip(*moves))
     discounted = tl.rein.discount_episode_rewards(rewards, gamma)
     return {x: motions, chosen: actions, returns: (discounted - discounted.mean()) / (discounted.std() + 1e-8)}
 
 
 # %%
-checkpoint = Checkpoint(sess, may_change=["n_episodes"])  # erratum pong-resume
-[scores] = checkpoint.resume([])
-moves, batch = [], {}
-for episode in range(len(scores) + 1, n_episodes + 1):
+moves, batch, scores = [], {}, []
+for episode in range(1, n_episodes + 1):  # erratum pong-resume
     game = play()
     moves += game
     scores.append(sum(reward for _, _, reward in game))
@@ -110,7 +107,6 @@ for episode in range(len(scores) + 1, n_episodes + 1):
         batch = as_batch(moves)
         loss_before, _ = sess.run([loss, train_op], batch)
         moves = []
-        checkpoint.save(scores)
 
 tl.files.save_npz(net.all_params, name="model_pong.npz", sess=sess)
 
@@ -122,7 +118,9 @@ tl.files.save_npz(net.all_params, name="model_pong.npz", sess=sess)
 # Record a game. Ours is the green bat, on the right.
 
 # %% tags=["addition"]
-screens: list[np.ndarray] = []
+from tlbook.lessons.pictures import show_animation, show_curves, show_rows
+
+screens: List[np.ndarray] = []
 game = play(screens)
 show_animation("game", screens[:1500:2], seconds_each=0.07)
 frames = np.array([simplify(screen) for screen in screens[39:48]]).reshape(-1, 80, 80)

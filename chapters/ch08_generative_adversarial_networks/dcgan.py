@@ -14,19 +14,14 @@ tlbook.setup()
 
 # %%
 import numpy as np
+import scipy.misc
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.datasets.pictures import find_pictures, read_square
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import thumbnail_distance
-from tlbook.lessons.limits import require_multiple
-from tlbook.lessons.pictures import as_bytes, save_grid, show_grids_over_time, show_rows
-
 # %% tags=["parameters"]
-pictures = None  # a folder of your own; None: CelebA
+pictures = None  # 你自己的文件夹 / a folder of your own; None: CelebA
 image_size = 64
-n_filters = 64  # next to the picture; they double with each halving of its size
+n_filters = 64  # 图片每缩小一半就加倍 / they double with each halving of the picture
 z_dim = 100
 batch_size = 64
 learning_rate = 0.0002
@@ -40,18 +35,30 @@ sample_freq = 500
 # Pictures are read as they are needed. Of CelebA the central 108 pixels are taken, which hold the face; of your
 # own, the largest central square.
 
-# %%
-require_multiple("image_size", image_size, 16)
+# %% tags=["supplied"]
+# 由 tlbook 提供：找到并读取图片。Supplied by tlbook: finding and reading the pictures.
+from tlbook.datasets.pictures import find_pictures, read_rgb
+
 files = np.array(tl.files.load_celebA_dataset() if pictures is None else find_pictures(pictures, least=batch_size))
-w_init, gamma_init = tf.random_normal_initializer(stddev=0.02), tf.random_normal_initializer(1.0, 0.02)
+
+
+# %%
+def central_square(image: np.ndarray) -> np.ndarray:
+    height, width, _ = image.shape
+    side = min(height, width) if pictures else min(height, width, 108)
+    top, left = (height - side) // 2, (width - side) // 2
+    return scipy.misc.imresize(image[top : top + side, left : left + side], [image_size, image_size])
 
 
 def read_batch(paths: np.ndarray) -> np.ndarray:
-    squares = [read_square(path, image_size, crop=None if pictures else 108) for path in paths]
-    return np.array(squares, np.float32) / 127.5 - 1  # erratum contrast-stretch
+    squares = [central_square(read_rgb(path)) for path in paths]  # erratum contrast-stretch
+    return np.array(squares, np.float32) / 127.5 - 1
 
 
 # %%
+w_init, gamma_init = tf.random_normal_initializer(stddev=0.02), tf.random_normal_initializer(1.0, 0.02)
+
+
 def generator(z: tf.Tensor, is_train: bool, reuse: bool) -> tl.layers.Layer:
     side = image_size // 16  # erratum dcgan-sizes
     norm = {"act": tf.nn.relu, "is_train": is_train, "gamma_init": gamma_init}
@@ -81,7 +88,7 @@ def discriminator(images: tf.Tensor, reuse: bool) -> tl.layers.Layer:
             net = tl.layers.Conv2d(net, width, (5, 5), (2, 2), W_init=w_init, name=f"d/h{n}/conv2d")
             net = tl.layers.BatchNormLayer(net, **norm, name=f"d/h{n}/batch_norm")
         net = tl.layers.FlattenLayer(net, name="d/h4/flatten")
-        net = tl.layers.DenseLayer(net, 1, W_init=w_init, name="d/h4/lin_sigmoid")  # a logit: the loss has the sigmoid
+        net = tl.layers.DenseLayer(net, 1, W_init=w_init, name="d/h4/lin_sigmoid")  # sigmoid 在损失里 / in the loss
     return net
 
 
@@ -116,9 +123,9 @@ tl.layers.initialize_global_variables(sess)
 
 # %%
 fixed_z = np.random.RandomState(0).normal(size=(64, z_dim))
-checkpoint = Checkpoint(sess, data=len(files), may_change=["pictures", "n_epoch", "sample_freq"])
+tl.files.exists_or_mkdir("samples", verbose=False)
 steps_per_epoch = len(files) // batch_size
-for epoch in checkpoint.epochs(n_epoch):  # erratum dcgan-resume
+for epoch in range(1, n_epoch + 1):  # erratum dcgan-resume
     np.random.shuffle(files)
     for index in range(steps_per_epoch):
         noise = np.random.normal(size=(batch_size, z_dim)).astype(np.float32)
@@ -129,8 +136,7 @@ for epoch in checkpoint.epochs(n_epoch):  # erratum dcgan-resume
         step = (epoch - 1) * steps_per_epoch + index + 1
         if step % sample_freq == 0:  # erratum dcgan-sample-losses
             print(f"Epoch {epoch}, step {step}: discriminator {d_value:.3f}, generator {g_value:.3f}")
-            save_grid(f"samples/step_{step:06}.png", sess.run(sampler.outputs, {z: fixed_z}))
-        checkpoint.save_if_due()
+            tl.visualize.save_images(sess.run(sampler.outputs, {z: fixed_z}), [8, 8], f"samples/step_{step:06}.png")
 
 tl.files.save_npz(net_g.all_params, name="net_g.npz", sess=sess)
 tl.files.save_npz(net_d.all_params, name="net_d.npz", sess=sess)
@@ -144,8 +150,11 @@ tl.files.save_npz(net_d.all_params, name="net_d.npz", sess=sess)
 # the same, and 1 is no better than drawing the average picture every time.
 
 # %% tags=["addition"]
+from tlbook.lessons.evaluation import thumbnail_distance
+from tlbook.lessons.pictures import as_bytes, show_grids_over_time, show_rows
+
 made, some_real = sess.run(sampler.outputs, {z: fixed_z}), read_batch(files[:256])
 distance = thumbnail_distance(made, some_real)
-save_grid("samples/the_latest.png", made)
+tl.visualize.save_images(made, [8, 8], "samples/the_latest.png")
 show_grids_over_time("samples", "samples")
 show_rows("real_and_made", {"real": as_bytes(some_real[:10]), "made": as_bytes(made[:10])})

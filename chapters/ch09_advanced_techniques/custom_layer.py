@@ -15,11 +15,10 @@ import tlbook
 tlbook.setup()
 
 # %%
+import matplotlib.pyplot as plt
+import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
-
-from tlbook.lessons.evaluation import mean_over
-from tlbook.lessons.pictures import show_weights
 
 # %% tags=["parameters"]
 n_units = 100
@@ -32,7 +31,7 @@ n_epoch = 20
 # %%
 class MaxoutLayer(tl.layers.Layer):
     def __init__(self, prev_layer: tl.layers.Layer, n_units: int, n_pieces: int, name: str) -> None:
-        super().__init__(prev_layer, name=name)  # copies the lists of the layers before
+        super().__init__(prev_layer, name=name)  # 复制前面各层的列表 / copies the lists of the layers before
         self.inputs = prev_layer.outputs
         shape = [int(self.inputs.shape[-1]), n_units * n_pieces]
         with tf.variable_scope(name):
@@ -69,13 +68,28 @@ tl.layers.initialize_global_variables(sess)
 
 # %%
 no_dropout = tl.utils.dict_to_one(net.all_drop)
+
+
+def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """平均损失和准确率。The mean loss and accuracy."""
+    total = np.zeros(2)
+    for start in range(0, len(labels), batch_size):  # erratum partial-batch
+        X_batch, y_batch = images[start : start + batch_size], labels[start : start + batch_size]
+        scores = sess.run([cost, acc], feed_dict={x: X_batch, y_: y_batch, **no_dropout})
+        total += len(y_batch) * np.array(scores)
+    return total / len(labels)
+
+
+# %%
 for epoch in range(1, n_epoch + 1):
     for X_batch, y_batch in tl.iterate.minibatches(X_train, y_train, batch_size, shuffle=True):
-        sess.run(train_op, feed_dict={x: X_batch, y_: y_batch} | net.all_drop)
-    val_loss, val_accuracy = mean_over(sess, [cost, acc], {x: X_val, y_: y_val}, no_dropout)
+        sess.run(train_op, feed_dict={x: X_batch, y_: y_batch, **net.all_drop})
+    val_loss, val_accuracy = evaluate(X_val, y_val)
     print(f"Epoch {epoch}: validation loss {val_loss:.4f}, accuracy {val_accuracy:.4f}")
 
 # %%
-test_loss, test_accuracy = mean_over(sess, [cost, acc], {x: X_test, y_: y_test}, no_dropout)
+test_loss, test_accuracy = evaluate(X_test, y_test)
+print(f"Test loss {test_loss:.4f}, accuracy {test_accuracy:.4f}")
 tl.files.save_npz(net.all_params, name="model.npz", sess=sess)
-show_weights("weights", sess.run(net.all_params[0]))
+tl.visualize.draw_weights(sess.run(net.all_params[0])[:, :64], shape=[28, 28], name="weights", fig_idx="weights")
+plt.show()

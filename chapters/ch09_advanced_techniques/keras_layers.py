@@ -14,12 +14,9 @@ tlbook.setup()
 
 # %%
 import keras
+import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
-
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import mean_over
-from tlbook.lessons.pictures import show_digits
 
 # %% tags=["parameters"]
 learning_rate = 0.0001
@@ -63,10 +60,23 @@ tl.layers.initialize_global_variables(sess)
 
 # %%
 phase = keras.backend.learning_phase()
-for epoch in Checkpoint(sess, may_change=["n_epoch"]).epochs(n_epoch):
+
+
+def evaluate(images: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """平均损失和准确率。The mean loss and accuracy."""
+    total = np.zeros(2)
+    for start in range(0, len(labels), batch_size):  # erratum partial-batch
+        X_batch, y_batch = images[start : start + batch_size], labels[start : start + batch_size]
+        scores = sess.run([cost, acc], feed_dict={x: X_batch, y_: y_batch, phase: 0})
+        total += len(y_batch) * np.array(scores)
+    return total / len(labels)
+
+
+# %%
+for epoch in range(1, n_epoch + 1):
     for X_batch, y_batch in tl.iterate.minibatches(X_train, y_train, batch_size, shuffle=True):
         sess.run(train_op, feed_dict={x: X_batch, y_: y_batch, phase: 1})
-    val_loss, val_accuracy = mean_over(sess, [cost, acc], {x: X_val, y_: y_val}, {phase: 0})
+    val_loss, val_accuracy = evaluate(X_val, y_val)
     print(f"Epoch {epoch}: validation loss {val_loss:.4f}, accuracy {val_accuracy:.4f}")
 
 # %% [markdown]
@@ -77,5 +87,7 @@ for epoch in Checkpoint(sess, may_change=["n_epoch"]).epochs(n_epoch):
 # Score the test set, once.
 
 # %% tags=["addition"]
-test_loss, test_accuracy = mean_over(sess, [cost, acc], {x: X_test, y_: y_test}, {phase: 0})
+from tlbook.lessons.pictures import show_digits
+
+test_loss, test_accuracy = evaluate(X_test, y_test)
 show_digits("predictions", X_test, sess.run(net.outputs, {x: X_test, phase: 0}).argmax(axis=1), y_test)

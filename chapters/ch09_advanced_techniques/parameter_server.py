@@ -15,24 +15,59 @@ import tlbook
 tlbook.setup()
 
 # %%
+from typing import Dict, List, Tuple
+
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons import cluster as tasks
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import mean_over
-from tlbook.lessons.pictures import show_curves
-
 # %% tags=["parameters"]
-cluster = None  # "ps=HOST:PORT worker=HOST:PORT,HOST:PORT"; None: processes on this computer
-task = "worker:0"  # which of those this process is
-n_servers = 1  # these two, with no cluster
+cluster = None  # "ps=HOST:PORT worker=HOST:PORT,HOST:PORT"; None: 都在本机 / all on this computer
+task = "worker:0"  # 本进程是哪一个 / which of those this process is
+n_servers = 1  # 这两个用于 tlbook 在本机启动的集群 / these two are for the cluster that tlbook starts
 n_workers = 2
 n_units = 800
 learning_rate = 0.0001
 batch_size = 128
-n_steps = 20000  # of all workers together
+n_steps = 20000  # 所有 worker 合计 / of all workers together
+
+
+# %%
+def join_cluster() -> Tuple[Dict[str, List[str]], str, int]:
+    """各类进程的地址，以及本进程的类别和序号。Each job's addresses, and this process's job and index."""
+    parts = [part.split("=") for part in (cluster or "ps=localhost:2222 worker=localhost:2223").split()]
+    hosts = {job: addresses.split(",") for job, addresses in parts}
+    if cluster is None:
+        tf.train.Server(tf.train.ClusterSpec(hosts), job_name="ps")
+    job, index = task.split(":")
+    return hosts, job, int(index)
+
+
+def serve(server: tf.train.Server) -> None:
+    server.join()
+
+
+def open_session(server: tf.train.Server, is_chief: bool) -> tf.Session:
+    return tf.train.MonitoredTrainingSession(server.target, is_chief)
+
+
+# %% tags=["setup"]
+# 书中没有：这三个版本会启动本机的其他进程、响应 Ctrl-C、断线重试，并读写检查点。
+# Not in the book: these three start the other local processes, hear Ctrl-C, retry a lost connection, and resume.
+from tlbook.lessons import cluster as tasks
+
+
+def join_cluster() -> Tuple[Dict[str, List[str]], str, int]:  # type: ignore[no-redef]
+    return tasks.join(cluster, task, n_servers, n_workers)
+
+
+def serve(server: tf.train.Server) -> None:  # type: ignore[no-redef]
+    tasks.serve()
+
+
+def open_session(server: tf.train.Server, is_chief: bool) -> tf.Session:  # type: ignore[no-redef]
+    return tasks.resume(server, hosts, is_chief)
+
 
 # %% [markdown]
 # 每个进程都启动一个 `Server`。参数服务器的工作到此为止，之后只负责应答。0 号 worker 是“主管”。
@@ -42,10 +77,10 @@ n_steps = 20000  # of all workers together
 
 # %%
 X_train, y_train, X_val, y_val, X_test, y_test = tl.files.load_mnist_dataset(shape=(-1, 784))
-hosts, job, index = tasks.join(cluster, task, n_servers, n_workers)
+hosts, job, index = join_cluster()
 server = tf.train.Server(tf.train.ClusterSpec(hosts), job_name=job, task_index=index)
 if job == "ps":
-    tasks.serve()
+    serve(server)
 is_chief = index == 0
 
 # %% [markdown]
@@ -66,17 +101,12 @@ with tf.device(tf.train.replica_device_setter(worker_device=f"/job:worker/task:{
     train_op = tf.train.AdamOptimizer(learning_rate).minimize(cost, global_step=global_step)
 
 # %% [markdown]
-# 只有主管初始化变量、读写检查点。连接出错时，这个会话会自己重试。
+# 只有主管初始化变量，其他 worker 等它完成。
 #
-# Only the chief initialises the variables, and reads and writes the checkpoint. When the connection fails, this
-# session tries again by itself.
+# Only the chief initialises the variables. The other workers wait for that.
 
 # %%
-sess = tasks.open_session(server, hosts)
-checkpoint = Checkpoint(sess, may_change=["cluster", "n_servers", "n_workers", "n_steps"])
-if is_chief:
-    checkpoint.resume()
-tasks.prepare_variables(sess, is_chief)
+sess = open_session(server, is_chief)
 
 # %%
 own_share = np.arange(index, len(X_train), len(hosts["worker"]))
@@ -88,16 +118,25 @@ while step < n_steps:
     losses.append(loss)
     if len(losses) % 200 == 0:
         print(f"Step {step}, {len(losses)} of them by {task}: loss {np.mean(losses[-200:]):.4f}")
-    if is_chief and checkpoint.is_due:
-        checkpoint.save()
+
+# %% tags=["setup"]
+# 书中没有：让其他 worker 停下，免得评分时权重还在变。Not in the book: stop the others, so that the weights hold still.
+if is_chief:
+    tasks.end_training(sess)
 
 # %%
 if is_chief:
-    sess.keep_weights()  # another worker may still be in its last step
-    checkpoint.save()
-    test_loss, test_accuracy = mean_over(sess, [cost, acc], {x: X_test, y_: y_test})
-    others_share = 1 - len(losses) / (sess.run(global_step) - first_step) if losses else None
+    test_loss, test_accuracy = sess.run([cost, acc], {x: X_test, y_: y_test})
+    print(f"Test loss {test_loss:.4f}, accuracy {test_accuracy:.4f}")
     tl.files.save_npz(net.all_params, name="model.npz", sess=sess)
-    show_curves("loss", {"loss, mean of the last 20 steps": losses}, "the chief's step", smooth=20)
+    last_step = sess.run(global_step)
 sess.close()
+
+# %% tags=["addition"]
+# 书中没有 / Not in the book
+from tlbook.lessons.pictures import show_curves
+
 tasks.stop()
+if is_chief:
+    others_share = 1 - len(losses) / (last_step - first_step) if losses else None
+    show_curves("loss", {"loss, mean of the last 20 steps": losses}, "the chief's step", smooth=20)

@@ -73,8 +73,8 @@ print("Lengths:", lengths, "Vectors:", vectors.shape)
 # Turning the ids back into words has to give the same sentences.
 
 # %% tags=["addition"]
-recovered = [[vocab.id_to_word(word_id) for word_id in row[:n]] for row, n in zip(padded, lengths, strict=True)]
-share_recovered = np.mean([back == sentence for back, sentence in zip(recovered, sentences, strict=True)])
+recovered = [[vocab.id_to_word(word_id) for word_id in row[:n]] for row, n in zip(padded, lengths)]
+share_recovered = np.mean([back == sentence for back, sentence in zip(recovered, sentences)])
 n_tokens = lengths.sum()
 plt.figure("padded_ids", figsize=(9, 3))
 plt.imshow(padded > 0, cmap="Blues", vmin=0, vmax=4)

@@ -13,15 +13,13 @@ tlbook.setup()
 
 # %%
 import numpy as np
+import scipy.misc
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons import pretrained
-from tlbook.lessons.pretrained.naming import name_pictures, to_classify
-
 # %% tags=["parameters"]
-pictures = None  # a picture or a folder of your own; None: examples
-weights = "timm/vgg16.tv_in1k"  # a model hub's name, "keras", or a file such as the book's vgg16_weights.npz
+pictures = None  # 你自己的图片或文件夹 / a picture or a folder of your own; None: 示例 / examples
+weights = "timm/vgg16.tv_in1k"  # 或一个文件，如书中的 / or a file, such as the book's vgg16_weights.npz
 
 # %% [markdown]
 # 图片必须按训练这些权重时的方式来准备，所以大小和均值都随权重而定。第一块有 64 个滤波器，全连接层有 4,096 个单元。
@@ -29,9 +27,17 @@ weights = "timm/vgg16.tv_in1k"  # a model hub's name, "keras", or a file such as
 # A picture has to be prepared as it was when the weights were trained, so the sizes and the mean come with them.
 # The first block has 64 filters, and the dense layers 4,096 units.
 
-# %%
+# %% tags=["supplied"]
+# 由 tlbook 提供：读取权重和图片。Supplied by tlbook: reading the weights and the pictures.
+from tlbook.datasets.pictures import read_rgb
+from tlbook.lessons import pretrained
+from tlbook.lessons.pretrained.naming import to_classify
+
 loaded = pretrained.load("vgg16", weights)
-x = tf.placeholder(tf.float32, [None, loaded.image_size, loaded.image_size, 3])  # RGB, from 0 to 255
+files = to_classify(pictures, loaded)
+
+# %%
+x = tf.placeholder(tf.float32, [None, loaded.image_size, loaded.image_size, 3])  # RGB, 0–255
 net = tl.layers.InputLayer(x - loaded.mean, name="input")
 for block, (n_layers, widening) in enumerate([(2, 1), (2, 2), (3, 4), (3, 8), (3, 8)], 1):
     for n in range(1, n_layers + 1):
@@ -40,17 +46,43 @@ for block, (n_layers, widening) in enumerate([(2, 1), (2, 2), (3, 4), (3, 8), (3
 net = tl.layers.FlattenLayer(net, name="flatten")
 net = tl.layers.DenseLayer(net, loaded.n_units, act=tf.nn.relu, name="fc1_relu")
 net = tl.layers.DenseLayer(net, loaded.n_units, act=tf.nn.relu, name="fc2_relu")
-net = tl.layers.DenseLayer(net, len(loaded.names), act=tf.identity, name="fc3_relu")  # no ReLU, despite the name
+net = tl.layers.DenseLayer(net, len(loaded.names), act=tf.identity, name="fc3_relu")  # 其实没有 ReLU / no ReLU
 probs = tf.nn.softmax(net.outputs)
 
+# %% [markdown]
+# 给每个变量找到它的数组，装进网络。不需要初始化。
+#
+# Find each variable's array, and put them into the network. Nothing has to be initialised.
+
 # %%
+params = loaded.fitted_to({variable.op.name: variable.shape.as_list() for variable in net.all_params})
 sess = tf.InteractiveSession()
-loaded.assign_to(sess, net.all_params)
+tl.files.assign_params(sess, params, net)
 
 
 # %%
+def prepare(image: np.ndarray) -> np.ndarray:
+    if loaded.crop:  # 取中间的正方形；否则压扁整张图 / take a central square; or else squash the whole
+        height, width, _ = image.shape
+        side = max(1, round(loaded.crop * min(height, width)))
+        top, left = (height - side) // 2, (width - side) // 2
+        image = image[top : top + side, left : left + side]
+    return scipy.misc.imresize(image, [loaded.image_size, loaded.image_size])
+
+
 def classify(picture: np.ndarray) -> np.ndarray:
     return sess.run(probs, {x: [picture]})[0]
 
 
-accuracy = name_pictures(to_classify(pictures, loaded), loaded, classify)
+# %%
+chances = {}
+for number, path in enumerate(files):
+    prob = chances[path] = classify(prepare(read_rgb(path)))
+    if pictures or number < 6:
+        print(f"{path.name}:", ", ".join(f"{loaded.names[one]} {prob[one]:.0%}" for one in np.argsort(-prob)[:5]))
+
+# %% tags=["addition"]
+# 书中没有：把答案画出来，并写进表格。Not in the book: draw the answers, and write them into a table.
+from tlbook.lessons.pretrained.naming import report
+
+accuracy = report(files, loaded, chances)

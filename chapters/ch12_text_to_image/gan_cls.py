@@ -14,34 +14,29 @@ tlbook.setup()
 
 # %%
 import functools
+from pathlib import Path
+from typing import Dict, List
 
 import numpy as np
+import scipy.misc
 import tensorflow as tf
 import tensorlayer as tl
 from tensorlayer.layers import BatchNormLayer, Conv2d, DenseLayer, InputLayer, Layer
 
-from tlbook.datasets.captions import Example, find_examples, typed_words
-from tlbook.datasets.pictures import read_square
-from tlbook.datasets.sentences import name_unknown
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.evaluation import share_nearer
-from tlbook.lessons.limits import require_multiple
-from tlbook.lessons.pictures import as_bytes, save_grid, show_rows
-
 # %% tags=["parameters"]
-pictures = None  # a folder of your own; None: Oxford's flowers
-captions = None  # a folder with NAME.txt for each picture; None: they lie beside the pictures
-encoding = "utf-8"  # of those files
-sentence = None  # to draw at the end
-train = True  # False: only draw, from the checkpoint in the output folder
+pictures = None  # 你自己的文件夹 / a folder of your own; None: Oxford-102
+captions = None  # 每张图片一个 NAME.txt / a folder with NAME.txt for each; None: 在图片旁边 / beside them
+encoding = "utf-8"  # 它们的编码 / their encoding
+sentence = None  # 最后要画的句子 / to draw at the end
+train = True  # False: 只用检查点作画 / only draw, from the checkpoint
 image_size = 64
 n_filters = 64
 text_size = 128
 z_dim = 512
-vocab_size = 8000  # at least
+vocab_size = 8000  # 至少 / at least
 batch_size = 64
 learning_rate = 0.0002
-decay_every = 100  # epochs, after which the rate is halved
+decay_every = 100  # 每这么多轮学习率减半 / epochs, after which the rate is halved
 n_encoder_epoch = 50
 n_epoch = 600
 
@@ -50,17 +45,30 @@ n_epoch = 600
 #
 # Pictures and captions are paired by their files' names. The last few are held out.
 
-# %%
-require_multiple("image_size", image_size, 16)
+# %% tags=["supplied"]
+# 由 tlbook 提供：找到并读取图片和描述。Supplied by tlbook: finding and reading the pictures and captions.
+from tlbook.datasets.captions import Example, find_examples
+from tlbook.datasets.pictures import read_rgb
+
 examples = find_examples(pictures, captions, encoding)  # erratum caption-order
+
+# %%
 n_held_out = min(189, max(2, len(examples) // 10))
 training, held_out = examples[:-n_held_out], examples[-n_held_out:]
 tl.nlp.create_vocab([words for one in training for words in one.captions], word_counts_output_file="vocab.txt")
 vocab = tl.nlp.Vocabulary("vocab.txt")
-thumbnail = functools.lru_cache(10_000)(lambda example_picture: read_square(example_picture, image_size))
 
 
-def as_ids(sentences: list[list[str]]) -> list[list[int]]:
+@functools.lru_cache(10_000)
+def thumbnail(path: Path) -> np.ndarray:
+    image = read_rgb(path)
+    height, width, _ = image.shape
+    side = min(height, width)
+    top, left = (height - side) // 2, (width - side) // 2
+    return scipy.misc.imresize(image[top : top + side, left : left + side], [image_size, image_size])
+
+
+def as_ids(sentences: List[List[str]]) -> List[List[int]]:
     return tl.prepro.pad_sequences(
         [[*map(vocab.word_to_id, words), vocab.end_id] for words in sentences], padding="post"
     )
@@ -148,7 +156,7 @@ def generator(z: tf.Tensor, text: tf.Tensor, is_train: bool) -> Layer:
         net = BatchNormLayer(net, is_train=is_train, gamma_init=gamma_init, name="g_h0/batch_norm")
         net = tl.layers.ReshapeLayer(net, [-1, side, side, 16 * n_filters], name="g_h0/reshape")
         net = residual(net, "relu", "g_h1_res", is_train)
-        net = tl.layers.UpSampling2dLayer(net, (2, 2), method=1, name="g_h2/upsample2d")  # method 1: nearest
+        net = tl.layers.UpSampling2dLayer(net, (2, 2), method=1, name="g_h2/upsample2d")  # 1: 最近邻 / nearest
         net = residual(
             conv_norm(net, 8 * n_filters, 3, 1, "none", "g_h2/conv2d", is_train), "relu", "g_h3_res", is_train
         )
@@ -210,7 +218,7 @@ sampler = generator(z, text, is_train=False)
 rate = tf.placeholder(tf.float32, [])
 encoder_weights = tf.trainable_variables("rnnftxt") + tf.trainable_variables("cnnftxt")
 gradients, _ = tf.clip_by_global_norm(tf.gradients(matching_loss, encoder_weights), 10)
-encoder_step = tf.train.AdamOptimizer(rate, beta1=0.5).apply_gradients(zip(gradients, encoder_weights, strict=True))
+encoder_step = tf.train.AdamOptimizer(rate, beta1=0.5).apply_gradients(zip(gradients, encoder_weights))
 d_step = tf.train.AdamOptimizer(rate, beta1=0.5).minimize(d_loss, var_list=tf.trainable_variables("discriminator"))
 g_step = tf.train.AdamOptimizer(rate, beta1=0.5).minimize(g_loss, var_list=tf.trainable_variables("generator"))
 sess = tf.InteractiveSession()
@@ -223,7 +231,7 @@ tl.layers.initialize_global_variables(sess)
 
 
 # %%
-def next_batch() -> dict[tf.Tensor, np.ndarray]:
+def next_batch() -> Dict[tf.Tensor, np.ndarray]:
     chosen = [training[index] for index in np.random.randint(len(training), size=batch_size)]
     draws = [training[index] for index in np.random.randint(len(training), size=4 * batch_size)]
     others = [  # erratum wrong-pairs
@@ -238,27 +246,31 @@ def next_batch() -> dict[tf.Tensor, np.ndarray]:
     }
 
 
-def draw(words: list[str], count: int = 8) -> np.ndarray:
-    """Always from the same random numbers, so that only the sentence makes a difference."""
+def draw(words: List[str], count: int = 8) -> np.ndarray:
+    """随机数固定，区别只来自句子。From fixed random numbers, so that only the sentence makes a difference."""
     fixed_z = np.random.RandomState(0).normal(size=(count, z_dim))
     return sess.run(sampler.outputs, {z: fixed_z, caption: as_ids([words] * count)})
 
 
-# %%
-free = ["pictures", "captions", "sentence", "train", "n_epoch"]
-checkpoint = Checkpoint(sess, data=(len(training), vocab.reverse_vocab), may_change=free)
+# %% tags=["setup"]
+# 书中没有：不训练时，必须已经有检查点。Not in the book: without training, there has to be a checkpoint.
+from tlbook.lessons.checkpoints import require_checkpoint
+
 if not train:
-    checkpoint.restore()
-for epoch in checkpoint.epochs(n_epoch) if train else []:
+    require_checkpoint()
+
+# %%
+tl.files.exists_or_mkdir("samples", verbose=False)
+for epoch in range(1, n_epoch + 1 if train else 1):
     for _ in range(max(1, len(training) // batch_size)):
-        feed_dict = next_batch() | {rate: learning_rate * 0.5 ** ((epoch - 1) // decay_every)}
+        feed_dict = {**next_batch(), rate: learning_rate * 0.5 ** ((epoch - 1) // decay_every)}
         if epoch <= n_encoder_epoch:
             sess.run(encoder_step, feed_dict)
         d_value, _ = sess.run([d_loss, d_step], feed_dict)
         g_value, _ = sess.run([g_loss, g_step], feed_dict)
-        checkpoint.save_if_due()
     print(f"Epoch {epoch}: discriminator {d_value:.3f}, generator {g_value:.3f}")
-    save_grid(f"samples/epoch_{epoch:03}.png", np.concatenate([draw(one.captions[0]) for one in held_out[:8]]))
+    rows = [draw(one.captions[0]) for one in held_out[:8]]
+    tl.visualize.save_images(np.concatenate(rows), [len(rows), 8], f"samples/epoch_{epoch:03}.png")
 
 # %% [markdown]
 # ## 书中没有 / Not in the book
@@ -269,6 +281,11 @@ for epoch in checkpoint.epochs(n_epoch) if train else []:
 # own picture than to another. Ignoring the sentence scores 0.5.
 
 # %% tags=["addition"]
+from tlbook.datasets.captions import typed_words
+from tlbook.datasets.sentences import name_unknown
+from tlbook.lessons.evaluation import share_nearer
+from tlbook.lessons.pictures import as_bytes, show_rows
+
 drawn = np.concatenate([as_bytes(draw(one.captions[0], count=1)) for one in held_out])
 steering = share_nearer(drawn, np.array([thumbnail(one.picture) for one in held_out]))
 shown = [typed_words(sentence, vocab.vocab)] if sentence else [one.captions[0] for one in held_out[:5]]

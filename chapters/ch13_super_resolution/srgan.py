@@ -13,31 +13,40 @@ import tlbook
 tlbook.setup()
 
 # %%
+from typing import Dict, List, Tuple
+
 import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 from tensorlayer.layers import BatchNormLayer, Conv2d, ElementwiseLayer, InputLayer, Layer
 
-from tlbook.datasets.pictures import find_pictures
-from tlbook.lessons import pretrained, upscaling
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.limits import require_multiple
-
 # %% tags=["parameters"]
-pictures = None  # a folder of photographs to train on; None: DIV2K
-upscale = None  # a picture or a folder to enlarge at the end
-generator_weights = None  # a trained g_srgan.npz, to use in place of training
-vgg_weights = "keras"  # as in chapter 10
+pictures = None  # 用来训练的照片 / a folder of photographs to train on; None: DIV2K
+upscale = None  # 最后要放大的图片或文件夹 / a picture or a folder to enlarge at the end
+generator_weights = None  # 训练好的 g_srgan.npz，代替训练 / a trained one, in place of training
+vgg_weights = "keras"  # 同第 10 章 / as in chapter 10
 crop_size = 384
 n_filters = 64
 n_blocks = 16
-d_filters = 64  # the discriminator's
+d_filters = 64  # 属于判别器 / the discriminator's
 batch_size = 16
 steps_per_epoch = 50
 learning_rate = 0.0001
 n_pixel_epoch = 100
 n_epoch = 2000
-decay_every = 1000  # epochs of the second phase, after which the rate falls to a tenth
+decay_every = 1000  # 第二阶段每这么多轮，学习率降到十分之一 / epochs, after which the rate falls to a tenth
+
+# %% tags=["supplied"]
+# 由 tlbook 提供：找到照片，读取权重。Supplied by tlbook: finding the photographs, and reading the weights.
+from tlbook.datasets.pictures import find_pictures
+from tlbook.lessons import pretrained, upscaling
+
+to_upscale: list = find_pictures(upscale) if upscale else []
+if generator_weights is None:
+    training, held_out = upscaling.find_photographs(pictures, crop_size)
+    vgg = pretrained.load("vgg19", vgg_weights, keras_file="vgg19_features").for_bgr()
+else:
+    trained = pretrained.Weights(generator_weights, tl.files.load_npz(name=generator_weights))  # erratum srgan-weights
 
 # %%
 w_init, gamma_init = tf.random_normal_initializer(stddev=0.02), tf.random_normal_initializer(1.0, 0.02)
@@ -97,7 +106,7 @@ def discriminator(images: tf.Tensor) -> tf.Tensor:
 
 
 # %%
-def features(images: tf.Tensor, vgg: pretrained.Weights) -> Layer:
+def features(images: tf.Tensor) -> Layer:
     resized = tf.image.resize_images(images, [vgg.image_size] * 2)
     with tf.variable_scope("VGG19", reuse=tf.AUTO_REUSE):
         net = InputLayer(tf.reverse((resized + 1) / 2 * 255 - vgg.mean, axis=[3]), name="input")
@@ -109,14 +118,11 @@ def features(images: tf.Tensor, vgg: pretrained.Weights) -> Layer:
 
 
 # %% [markdown]
-# 用来放大的那份生成器不限图片大小。大图分块处理，块与块之间留出网络看得到的重叠，所以没有接缝。
+# 生成器建两遍，权重共用。用来放大的那一份不限图片大小。
 #
-# The copy of the generator that enlarges takes any size. A large picture goes in tiles, which overlap as far as the
-# network can see, and so leave no seams.
+# The generator is built twice, with shared weights. The copy that enlarges takes any size.
 
 # %%
-require_multiple("crop_size", crop_size, 4)
-to_upscale: list = find_pictures(upscale) if upscale else []
 small = tf.placeholder(tf.float32, [None, crop_size // 4, crop_size // 4, 3])
 large = tf.placeholder(tf.float32, [None, crop_size, crop_size, 3])
 any_size = tf.placeholder(tf.float32, [1, None, None, 3])
@@ -124,22 +130,14 @@ net_g, net_test = generator(small, is_train=True), generator(any_size, is_train=
 sess = tf.InteractiveSession()
 
 
-def enlarge(picture: np.ndarray) -> np.ndarray:
-    return upscaling.in_tiles(picture, lambda tile: sess.run(net_test.outputs, {any_size: [tile]})[0], 2 * n_blocks + 4)
-
-
-def report(when: str) -> np.ndarray:
-    (psnr, ssim), (bicubic_psnr, bicubic_ssim) = scores = upscaling.scores(held_out, enlarge)
-    print(f"{when}: PSNR {psnr:.2f} dB, SSIM {ssim:.3f}; bicubic has {bicubic_psnr:.2f} dB, {bicubic_ssim:.3f}")
-    return scores
+def shapes_of(net: Layer) -> Dict[str, List[int]]:
+    return {variable.op.name: variable.shape.as_list() for variable in net.all_params}
 
 
 # %%
 if generator_weights is None:
-    training, held_out = upscaling.find_photographs(pictures, crop_size)
-    vgg = pretrained.load("vgg19", vgg_weights, keras_file="vgg19_features").for_bgr()
     on_real, on_made = discriminator(large), discriminator(net_g.outputs)
-    in_real, in_made = features(large, vgg), features(net_g.outputs, vgg)
+    in_real, in_made = features(large), features(net_g.outputs)
     d_loss = tl.cost.sigmoid_cross_entropy(on_real, tf.ones_like(on_real), name="d_real")
     d_loss += tl.cost.sigmoid_cross_entropy(on_made, tf.zeros_like(on_made), name="d_made")
     pixel_loss = tl.cost.mean_squared_error(net_g.outputs, large, is_mean=True)
@@ -151,29 +149,56 @@ if generator_weights is None:
     g_step = tf.train.AdamOptimizer(rate).minimize(g_loss, var_list=tf.trainable_variables("SRGAN_g"))
     d_step = tf.train.AdamOptimizer(rate).minimize(d_loss, var_list=tf.trainable_variables("SRGAN_d"))
     tl.layers.initialize_global_variables(sess)
-    vgg.assign_to(sess, in_real.all_params, is_whole=False)
-    checkpoint = Checkpoint(sess, data=len(training), may_change=["pictures", "upscale", "vgg_weights", "n_epoch"])
+    tl.files.assign_params(sess, vgg.fitted_to(shapes_of(in_real), is_whole=False), in_real)
+else:
+    tl.files.assign_params(sess, trained.fitted_to(shapes_of(net_g)), net_g)
 
 
 # %%
-def next_batch() -> dict[tf.Tensor, np.ndarray]:
+def next_batch() -> Dict[tf.Tensor, np.ndarray]:
     chosen = np.random.randint(len(training), size=batch_size)
     photographs = [upscaling.read_array(training[index], crop_size) for index in chosen]
     crops = tl.prepro.threading_data(photographs, tl.prepro.crop, wrg=crop_size, hrg=crop_size, is_random=True)
     shrunk = tl.prepro.threading_data(crops, tl.prepro.imresize, size=[crop_size // 4] * 2)  # erratum srgan-crops
-    return {small: upscaling.as_signal(shrunk), large: upscaling.as_signal(crops)}
+    return {small: shrunk / np.float32(127.5) - 1, large: crops / np.float32(127.5) - 1}
 
 
 # %%
-def run_epoch(updates: list[tuple[tf.Tensor, tf.Operation]], epoch_rate: float) -> np.ndarray:
-    """Each loss's mean. The updates take turns on each batch."""
+def run_epoch(updates: List[Tuple[tf.Tensor, tf.Operation]], epoch_rate: float) -> np.ndarray:
+    """各个损失的平均值。每一批上轮流更新。Each loss's mean. The updates take turns on each batch."""
     losses = []
     for _ in range(steps_per_epoch):
-        feed_dict = next_batch() | {rate: epoch_rate}
+        feed_dict = {**next_batch(), rate: epoch_rate}
         losses.append([sess.run(update, feed_dict)[0] for update in updates])
-        checkpoint.save_if_due()
     return np.mean(losses, axis=0)
 
+
+# %%
+if generator_weights is None:
+    for pixel_epoch in range(1, n_pixel_epoch + 1):
+        [pixel_value] = run_epoch([(pixel_loss, pixel_step)], learning_rate)
+        print(f"Pixel epoch {pixel_epoch}: squared error {pixel_value:.5f}")
+
+# %% [markdown]
+# 书中没有：在留出的照片上与双三次插值比较。大图分块放大，块与块之间留出网络看得到的重叠，所以没有接缝。
+#
+# Not in the book: compare with bicubic interpolation on the held-out photographs. A large picture is enlarged in
+# tiles, which overlap as far as the network can see, and so leave no seams.
+
+
+# %% tags=["addition"]
+def enlarge(picture: np.ndarray) -> np.ndarray:
+    return upscaling.in_tiles(picture, lambda tile: sess.run(net_test.outputs, {any_size: [tile]})[0], 2 * n_blocks + 4)
+
+
+def report(when: str) -> np.ndarray:
+    (psnr, ssim), (bicubic_psnr, bicubic_ssim) = scores = upscaling.scores(held_out, enlarge)
+    print(f"{when}: PSNR {psnr:.2f} dB, SSIM {ssim:.3f}; bicubic has {bicubic_psnr:.2f} dB, {bicubic_ssim:.3f}")
+    return scores
+
+
+if generator_weights is None:
+    report("Before this run's adversarial epochs")
 
 # %% [markdown]
 # 第二阶段通常会让 PSNR 略降：编出来的细节更顺眼，却不一定在原来的位置上。
@@ -183,24 +208,20 @@ def run_epoch(updates: list[tuple[tf.Tensor, tf.Operation]], epoch_rate: float) 
 
 # %%
 if generator_weights is None:
-    for epoch in checkpoint.epochs(n_pixel_epoch, stage="pixels"):  # erratum srgan-weights
-        [pixel_value] = run_epoch([(pixel_loss, pixel_step)], learning_rate)
-        print(f"Pixel epoch {epoch}: squared error {pixel_value:.5f}")
-    report("Before this run's adversarial epochs")
-    for epoch in checkpoint.epochs(n_epoch, stage="adversarial"):
+    for epoch in range(1, n_epoch + 1):
         epoch_rate = learning_rate * 0.1 ** ((epoch - 1) // decay_every)
         d_value, g_value = run_epoch([(d_loss, d_step), (g_loss, g_step)], epoch_rate)
         print(f"Epoch {epoch}: discriminator {d_value:.3f}, generator {g_value:.5f}")
     tl.files.save_npz(net_g.all_params, name="g_srgan.npz", sess=sess)
-else:
-    pretrained.Weights(generator_weights, tl.files.load_npz(name=generator_weights)).assign_to(sess, net_g.all_params)
+    enlarged = sess.run(net_test.outputs, {any_size: next_batch()[small][:1]})
+    tl.visualize.save_image(np.uint8((enlarged[0] + 1) * 127.5), "enlarged_crop.png")
 
 # %% [markdown]
 # ## 书中没有 / Not in the book
 #
-# 在没有参加训练的图片上与双三次插值比较，再放大你自己的图片。
+# 再比较一次，然后放大你自己的图片。
 #
-# Compare with bicubic interpolation on pictures that were not trained on, and then enlarge your own.
+# Compare once more, and then enlarge your own pictures.
 
 # %% tags=["addition"]
 if generator_weights is None:

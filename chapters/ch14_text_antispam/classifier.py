@@ -13,27 +13,29 @@ import tlbook
 tlbook.setup()
 
 # %%
-from pathlib import Path
+from typing import Dict, List
 
 import numpy as np
+import scipy.sparse
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.antispam import messages
-from tlbook.lessons.antispam.baselines import baselines, show_accuracies
-from tlbook.lessons.antispam.export import export
-from tlbook.lessons.checkpoints import Checkpoint
-
 # %% tags=["parameters"]
-word_vectors = None  # the output folder of ch14/word_vectors; None: the newest
-network = "rnn"  # or cnn, mlp
+word_vectors = None  # ch14/word_vectors 的输出文件夹 / its output folder; None: 最新的 / the newest
+network = "rnn"  # 或 / or cnn, mlp
 batch_size = 128
-learning_rate = None  # None: the book's for that network
-n_epoch = None  # likewise
+learning_rate = None  # None: 书中该网络的值 / the book's for that network
+n_epoch = None  # 同上 / likewise
+
+# %% tags=["supplied"]
+# 由 tlbook 提供：读取消息和词向量。Supplied by tlbook: reading the messages and their word vectors.
+from tlbook.lessons.antispam import messages
+
+(names, training, test), vectors = messages.load(str(word_vectors))
+table, word_ids = vectors.table, vectors.ids
 
 # %%
-(names, training, test), vectors = messages.load(str(word_vectors))
-size = vectors.table.shape[1]
+size = table.shape[1]
 shape, book_rate, book_epochs = {
     "rnn": ([None, None, size], 0.1, 2),
     "cnn": ([None, 20, size], 0.1, 50),
@@ -48,7 +50,7 @@ def rnn(net: tl.layers.Layer, is_train: bool) -> tl.layers.Layer:
         cell_fn=tf.contrib.rnn.BasicLSTMCell,
         n_hidden=64,
         dropout=0.8 if is_train else None,
-        sequence_length=tl.layers.retrieve_seq_length_op(net.outputs),  # the rows that are not all zero
+        sequence_length=tl.layers.retrieve_seq_length_op(net.outputs),  # 不全为 0 的行 / the rows not all 0
         return_last=True,
         name="dynamic_rnn",
     )
@@ -93,9 +95,28 @@ sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
 
 
+# %% [markdown]
+# 一条消息变成一串词向量，不够长的用 0 补齐；MLP 拿到的是它们的和。
+#
+# A message becomes a sequence of word vectors, padded with zeros. The MLP gets their sum.
+
+
 # %%
-def feed(batch: list[messages.Message]) -> dict[tf.Tensor, np.ndarray]:
-    return {x: vectors.features(network, [one.words for one in batch]), y_: np.array([one.label for one in batch])}
+def features(sentences: List[List[str]]) -> np.ndarray:
+    if network == "cnn":
+        sentences = [words[:20] for words in sentences]
+    ids = np.array([word_ids.get(word, 0) for words in sentences for word in words])
+    lengths = np.array([len(words) for words in sentences])
+    if network == "mlp":
+        counts = np.ones(len(ids), np.float32), ids, np.append(0, lengths.cumsum())
+        return scipy.sparse.csr_matrix(counts, shape=(len(sentences), len(table))) @ table
+    padded = np.zeros((len(sentences), 20 if network == "cnn" else lengths.max(), size), np.float32)
+    padded[np.arange(padded.shape[1]) < lengths[:, None]] = table[ids]
+    return padded
+
+
+def feed(batch: List[messages.Message]) -> Dict[tf.Tensor, np.ndarray]:
+    return {x: features([one.words for one in batch]), y_: np.array([one.label for one in batch])}
 
 
 def accuracy() -> float:
@@ -104,31 +125,39 @@ def accuracy() -> float:
 
 
 # %%
-checkpoint = Checkpoint(sess, data=float(vectors.table.sum()), may_change=["word_vectors", "n_epoch"])
-for epoch in checkpoint.epochs(n_epoch or book_epochs):
+for epoch in range(1, (n_epoch or book_epochs) + 1):
     order, losses = np.random.permutation(len(training)), []
     for rows in np.array_split(order, range(batch_size, len(order), batch_size)):
         losses.append(sess.run([cost, train_op], feed([training[row] for row in rows]))[0])
     print(f"Epoch {epoch}: loss {np.mean(losses):.4f}")
 
 test_accuracy = accuracy()
-
-# %% [markdown]
-# 导出的 SavedModel 可以交给 `ch14/service`、TensorFlow Serving 或普通的 TensorFlow 2。
-#
-# The SavedModel can go to `ch14/service`, to TensorFlow Serving, or to plain TensorFlow 2.
-
-# %%
-export(Path("model/1"), sess, x, predicted, network, vectors, names)  # erratum spam-export
+print(f"Test accuracy {test_accuracy:.4f}")
+tf.train.Saver().save(sess, "./model.ckpt")
 
 # %% [markdown]
 # ## 书中没有 / Not in the book
 #
+# 连同词向量一起导出。这个 SavedModel 可以交给 `ch14/service`、TensorFlow Serving 或普通的 TensorFlow 2。
+#
+# Export it with its word vectors. The SavedModel can go to `ch14/service`, to TensorFlow Serving, or to plain
+# TensorFlow 2.
+
+# %% tags=["addition"]
+from pathlib import Path
+
+from tlbook.lessons.antispam.export import export
+
+export(Path("model/1"), sess, x, predicted, network, vectors, names)  # erratum spam-export
+
+# %% [markdown]
 # 一个准确率好不好，要和简单的办法比一比才知道。
 #
 # An accuracy means little until it stands beside what simple means achieve.
 
 # %% tags=["addition"]
+from tlbook.lessons.antispam.baselines import baselines, show_accuracies
+
 others = baselines(training, test)
 linear_accuracy = others["a linear model of the words"]
 marks_accuracy = others["three marks, before cleaning"]

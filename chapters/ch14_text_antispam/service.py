@@ -12,24 +12,14 @@ import tlbook
 tlbook.setup()
 
 # %%
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
-
-import numpy as np
-import requests
-
-from tlbook import storage
-from tlbook.lessons.antispam.cleaning import clean
-from tlbook.lessons.antispam.export import Classifier
-from tlbook.lessons.antispam.service import serving
+from typing import Any, Dict, Optional
 
 # %% tags=["parameters"]
-classifier = None  # the output folder of ch14/classifier; None: the newest
-host = "127.0.0.1"  # "0.0.0.0" lets in the whole network, with no password
-port = 8021  # 0: any free one
-seconds = None  # to serve for; None: until Ctrl-C
+classifier = None  # ch14/classifier 的输出文件夹 / its output folder; None: 最新的 / the newest
+host = "127.0.0.1"  # "0.0.0.0" 向整个网络开放，没有密码 / lets in the whole network, with no password
+port = 8021  # 0: 任意空闲端口 / any free one
+seconds = None  # 服务多久 / to serve for; None: 直到 / until Ctrl-C
 
 # %% [markdown]
 # 消息要经过与训练时完全相同的清洗，否则测试准确率就说明不了服务的表现。
@@ -37,11 +27,16 @@ seconds = None  # to serve for; None: until Ctrl-C
 # A message goes through the very cleaning that training used. Otherwise the test accuracy would say nothing about
 # the service.
 
-# %%
+# %% tags=["supplied"]
+# 由 tlbook 提供：载入模型，以及训练时用的清洗函数。Supplied by tlbook: loading the model, and training's cleaning.
+from tlbook.lessons.antispam.cleaning import clean
+from tlbook.lessons.antispam.export import Classifier
+
 model = Classifier(Path(str(classifier), "1"))
 
 
-def answer(text: str) -> dict[str, Any] | None:
+# %%
+def answer(text: str) -> Optional[Dict[str, Any]]:
     words = clean(text)  # erratum spam-serving
     if not words:
         return None
@@ -56,15 +51,24 @@ def answer(text: str) -> dict[str, Any] | None:
 #
 # Once it has started, send it some test messages as users would, several at a time. Then go on serving.
 
-
 # %% tags=["addition"]
-def ask(url: str, text: str) -> dict[str, Any]:
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import requests
+
+from tlbook import storage
+from tlbook.lessons.antispam.service import serving
+
+
+def ask(url: str, text: str) -> Dict[str, Any]:
     with requests.Session() as session:
         session.trust_env = False  # no proxy stands between this computer and itself
         return session.get(url, params={"text": text}, timeout=60).json()
 
 
-# %%
+# %% tags=["addition"]
 examples_file = Path(str(classifier), "examples.npy")
 examples = storage.load(examples_file) if examples_file.exists() else []
 with serving(answer, host, port) as url, ThreadPoolExecutor(8) as users:

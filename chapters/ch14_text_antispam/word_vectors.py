@@ -18,27 +18,19 @@ import numpy as np
 import tensorflow as tf
 import tensorlayer as tl
 
-from tlbook.lessons.antispam import messages
-from tlbook.lessons.antispam.baselines import neighbour_agreement
-from tlbook.lessons.antispam.vectors import Vectors
-from tlbook.lessons.checkpoints import Checkpoint
-from tlbook.lessons.optimizers import make_optimizer
-from tlbook.lessons.pictures import show_curves
-from tlbook.lessons.progress import Progress
-
 # %% tags=["parameters"]
-corpus = None  # your own: a table of labels and messages, or a folder with a file for each of two classes
+corpus = None  # 你自己的表格，或每类一个文件的文件夹 / your own table, or a folder with a file for each class
 encoding = "utf-8"
-label_column = None  # of that table: a name, or a number from 0; None: as its header or its content shows
-text_column = None  # likewise; a list joins several
-sheet = None  # of an .xlsx that has several
+label_column = None  # 列名或从 0 起的列号 / a name, or a number from 0; None: 自动 / as the table shows
+text_column = None  # 同上，列表会连接多列 / likewise; a list joins several
+sheet = None  # .xlsx 的工作表 / of an .xlsx that has several
 min_count = 3
 embedding_size = 200
 batch_size = 500
 skip_window = 5
 num_skips = 10
 num_sampled = 64
-optimizer = "sgd"  # or another of chapter 5's
+optimizer = "sgd"  # 或第 5 章的其他优化器 / or another of chapter 5's
 learning_rate = 0.1
 n_epoch = 50
 
@@ -48,10 +40,15 @@ n_epoch = 50
 # In the book's corpus only the spam has punctuation, which alone gives nine answers in ten. The cleaning removes
 # it, and the service uses the same function.
 
-# %%
+# %% tags=["supplied"]
+# 由 tlbook 提供：读取消息，像服务端那样清洗。Supplied by tlbook: reading the messages, cleaned as in the service.
+from tlbook.lessons.antispam import messages
+
 table = {"label_column": label_column, "text_column": text_column, "sheet": sheet}
 prepared = messages.prepare(corpus, encoding, **table)  # erratum spam-leak
 words = messages.Words(prepared.training)  # erratum spam-split
+
+# %%
 vocabulary_size = 1 + sum(count >= min_count for count in Counter(words).values())
 data, _, dictionary, _ = tl.nlp.build_words_dataset(words, vocabulary_size, unk_key="UNK")
 print(f"{len(prepared.training)} messages to train on and {len(prepared.test)} to test; {vocabulary_size} words")
@@ -66,25 +63,37 @@ emb_net = tl.layers.Word2vecEmbeddingInputlayer(
     embedding_size=embedding_size,
     num_sampled=min(num_sampled, vocabulary_size),
 )
-train_op = make_optimizer(optimizer, learning_rate).minimize(emb_net.nce_cost)
+optimizers = {
+    "sgd": tf.train.GradientDescentOptimizer,
+    "momentum": lambda rate: tf.train.MomentumOptimizer(rate, momentum=0.9),
+    "adagrad": tf.train.AdagradOptimizer,
+    "adadelta": tf.train.AdadeltaOptimizer,
+    "rmsprop": tf.train.RMSPropOptimizer,
+    "adam": tf.train.AdamOptimizer,
+    "lazy_adam": tf.contrib.opt.LazyAdamOptimizer,
+    "ftrl": tf.train.FtrlOptimizer,
+}
+train_op = optimizers[optimizer](learning_rate).minimize(emb_net.nce_cost)
 sess = tf.InteractiveSession()
 tl.layers.initialize_global_variables(sess)
 
 # %%
-checkpoint = Checkpoint(sess, data=(len(data), sum(data)), may_change=["corpus", "n_epoch"])
-step, data_index = checkpoint.resume(0, 0)
-losses = []
-for step in Progress(range(step + 1, max(1, len(data) * n_epoch // batch_size) + 1)):  # noqa: B020
+data_index, losses = 0, []
+for step in range(1, max(1, len(data) * n_epoch // batch_size) + 1):
     centres, neighbours, data_index = tl.nlp.generate_skip_gram_batch(
         data, batch_size, num_skips, skip_window, data_index
     )
     data_index = (data_index - 2 * skip_window - 1) % len(data)  # erratum skip-gram-gap
     losses.append(sess.run([emb_net.nce_cost, train_op], {centre_ids: centres, neighbour_ids: neighbours})[0])
-    if checkpoint.is_due:
-        checkpoint.save(step, data_index)
+    if step % 2000 == 0:
+        print(f"Step {step}: loss {np.mean(losses[-2000:]):.3f}")
+normalised = sess.run(emb_net.normalized_embeddings)
 
-checkpoint.save(step, data_index)
-vectors = Vectors(list(dictionary), sess.run(emb_net.normalized_embeddings))
+# %% tags=["setup"]
+# 书中没有：把消息和词向量存给分类器。Not in the book: save the messages and vectors for the classifier.
+from tlbook.lessons.antispam.vectors import Vectors
+
+vectors = Vectors(list(dictionary), normalised)
 messages.save("messages.npz", prepared, vectors)
 
 # %% [markdown]
@@ -95,6 +104,9 @@ messages.save("messages.npz", prepared, vectors)
 # Training has used no labels. Do the neighbours of a word that leans to spam lean that way too?
 
 # %% tags=["addition"]
+from tlbook.lessons.antispam.baselines import neighbour_agreement
+from tlbook.lessons.pictures import show_curves
+
 agreement = neighbour_agreement(prepared.training, vectors.words, vectors.table)
 for index in range(min(20, vocabulary_size - 1), min(220, vocabulary_size), 25):
     nearest = np.argsort(-vectors.table @ vectors.table[index])[1:7]

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tlbook.book.catalog import Listing
 from tlbook.book.source import Source
 from tlbook.messages import TlbookError, say, suggestion
 
@@ -56,9 +57,12 @@ class Observed:
     steps: int = 0
     refused_steps: int = 0  # asked for after the limit was reached
     limit_reached: bool = False
+    ended_loops: int = 0  # by that limit
+    is_in_loop: bool = False
     seconds: float = 0.0
     first_step_at: float | None = None
     last_step_ended: float | None = None  # None once something else, such as evaluation, has run
+    checkpoint: Any = None  # the latest Checkpoint
     has_resumed: bool = False
     epochs: dict[str, int] = field(default_factory=dict)  # that the weights have had, by stage
     saved_tally: Tally = Tally()  # when the checkpoint was last saved
@@ -76,6 +80,7 @@ class Run:
     parameters: dict[str, Any] = field(default_factory=dict)
     launch_folder: Path = field(default_factory=Path.cwd)
     folder: Path = Path()  # for tlbook's own output
+    listing: Listing | None = None
     observed: Observed = field(default_factory=Observed)
 
     def count_step(self, started: float) -> None:

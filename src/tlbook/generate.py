@@ -1,11 +1,12 @@
-"""`python -m tlbook.generate` brings the notebooks, the blueprints and the table of patches up to date."""
+"""`python -m tlbook.generate` renews the notebooks, the blueprints, and the tables of patches and reference runs."""
 
 import re
 import sys
+from pathlib import Path
 
 from tlbook import paths
 from tlbook.blueprint import stored
-from tlbook.book import catalog, notebooks
+from tlbook.book import catalog, notebooks, references
 from tlbook.diagnosis import doctor
 from tlbook.messages.display import markdown_table
 
@@ -18,8 +19,16 @@ def bridge_page() -> str:
     return re.sub(r"(?s)\| Patch \|.*?(?=\n\n)", lambda _: table, BRIDGE_PAGE.read_text(encoding="utf-8"))
 
 
+def pages_with_references() -> dict[Path, str]:
+    files = sorted(paths.CHAPTERS.glob(f"*/{references.FILE}"))
+    runs = {file.with_name("README.md"): references.of_chapter(file.parent) for file in files}
+    runs[paths.ROOT / "docs/results.md"] = [one for of_chapter in runs.values() for one in of_chapter]
+    return {page: references.with_table(page, its_runs) for page, its_runs in runs.items()}
+
+
 if __name__ == "__main__":
-    BRIDGE_PAGE.write_text(bridge_page(), encoding="utf-8", newline="\n")
+    for page, content in (pages_with_references() | {BRIDGE_PAGE: bridge_page()}).items():
+        page.write_text(content, encoding="utf-8", newline="\n")
     for listing in catalog.listings():
         listing.notebook.write_text(notebooks.generate(listing), encoding="utf-8", newline="\n")
     stale = [one for one in catalog.with_blueprints() if "--all" in sys.argv or stored.of_listing(one) is None]

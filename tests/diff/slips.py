@@ -6,7 +6,7 @@ import re
 from typing import NamedTuple
 
 # These say how long a run is or what it prints, which diff reports as notes.
-NOT_COMPUTATION = re.compile(r"n_\w*epoch|n_pictures|n_steps|num_steps|n_counts|\w+_freq")
+NOT_COMPUTATION = re.compile(r"n_\w*epoch|n_pictures|n_steps|num_steps|n_counts|\w+_freq|print_interval")
 NOT_THE_MODEL = ("tl.visualize", "tl.files.save", "tl.nlp.save")
 REPLACEMENTS = [
     ("activation", r"tf\.nn\.relu\b", "tf.nn.tanh"),
@@ -125,15 +125,15 @@ def moved_layers(tree, lines):
                 )
 
 
-def needs_other_choice(source, at, name, default):
-    """Whether the code there, or every use of the parameter there, is in a branch that the default does not take."""
+def is_used_with(source, at, name, choice):
+    """Whether the code there, or some use of the parameter there, is outside the branches of the other choices."""
     tree = ast.parse(source.code)
     unused = []
     for node in ast.walk(tree):
         if isinstance(node, ast.If | ast.IfExp) and (
             test := re.fullmatch(rf"{name} == '(\w+)'", ast.unparse(node.test))
         ):
-            branch = node.orelse if test[1] == default else node.body
+            branch = node.orelse if test[1] == choice else node.body
             unused += branch if isinstance(branch, list) else [branch]
 
     def is_unused(place):
@@ -141,4 +141,4 @@ def needs_other_choice(source, at, name, default):
 
     parameter = source.line(at[0]).partition(" = ")[0] if at[0] in source.parameters_cell.lines else None
     uses = [node for node in ast.walk(tree) if isinstance(node, ast.Name) and node.id == parameter]
-    return is_unused(at) or (bool(uses[1:]) and all(is_unused((use.lineno, use.col_offset)) for use in uses[1:]))
+    return not (is_unused(at) or (uses[1:] and all(is_unused((use.lineno, use.col_offset)) for use in uses[1:])))

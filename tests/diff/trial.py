@@ -31,8 +31,10 @@ def slip_cases(target):
     cases = []
     for mutant in slips.mutants(code):
         case = Case(target, mutant.kind, mutant.code, mutant.lines)
-        for name, (default, other, *_) in listing.choices.items() if listing else ():
-            if slips.needs_other_choice(code, mutant.at, name, default):
+        for name, choices in listing.choices.items() if listing else ():
+            default = choices[0]
+            other = next((one for one in choices if slips.is_used_with(code, mutant.at, name, one)), default)
+            if other != default:
                 chosen = mutant.code.replace(f'{name} = "{default}"', f'{name} = "{other}"')
                 case = case._replace(code=chosen, assignments=(f"{name}={other}",))
         cases.append(case)

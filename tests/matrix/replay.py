@@ -1,7 +1,8 @@
-"""replay.py DEVICE LISTING OPTIONS: takes each optimizer's first steps on the CPU and on DEVICE, to compare.
+"""replay.py OTHER LISTING OPTIONS: takes each optimizer's first steps on the CPU and in another way, to compare.
 
-Both start from the same weights and batch. Whatever is random (negative samples, dropout masks, a queue) is
-drawn once and fed to both. The bridge has TF32 off. Writes replays.json.
+OTHER is `gpu`; `cpu`; `nudged`, where each weight is one float32 step away; or `faulty`, where one variable's
+gradient is 5% too large. Both start from the same weights and batch. Whatever is random (negative samples, dropout
+masks, a queue) is drawn once and fed to both. The bridge has TF32 off. Writes replays.json.
 """
 
 import json
@@ -17,7 +18,8 @@ from tlbook.cli import main
 from tlbook.runner import preparation
 
 STEPS = 3
-device, *arguments = sys.argv[1:]
+other, *arguments = sys.argv[1:]
+device = "gpu" if other == "gpu" else "cpu"
 preparation.prepare(current.start(current.Run(current.Settings(device=device), source.read(Path(__file__)))).settings)
 
 from tlbook.bridge import internals  # noqa: E402
@@ -36,16 +38,17 @@ def remembering_differentiate(differentiate, losses, *args, **kwargs):
     return gradients
 
 
-def remembering_apply(apply_gradients, *args, **kwargs):
-    train_op = apply_gradients(*args, **kwargs)
-    loss_of[train_op] = differentiated[-1]
+def remembering_apply(apply_gradients, optimizer, grads_and_vars, *args, **kwargs):
+    pairs = list(grads_and_vars)
+    train_op = apply_gradients(optimizer, pairs, *args, **kwargs)
+    gradients = {var.op.name: getattr(grad, "values", grad) for grad, var in pairs if grad is not None}
+    loss_of[train_op] = differentiated[-1], gradients
     return train_op
 
 
-def replay(session, train_op, loss, feed):
+def replay(session, train_op, loss, gradients, feed):
     variables = session.graph.get_collection(v1.GraphKeys.GLOBAL_VARIABLES)
-    trainable = session.graph.get_collection(v1.GraphKeys.TRAINABLE_VARIABLES)
-    start, before = plain_run(session, [variables, trainable])
+    start = plain_run(session, variables)
     chance = [op for op in graphs.ancestors([train_op]) if re.search("Random|Sampler|Dequeue", op.type)]
     if not all(map(session.graph.is_fetchable, chance)):  # Keras's dropout is in a branch, and cannot be fed
         chance, feed = [], feed | {tensor: False for tensor in feed if tensor.dtype == v1.bool}
@@ -54,30 +57,46 @@ def replay(session, train_op, loss, feed):
 
     graph_has_queues = bool(session.graph.get_collection(v1.GraphKeys.QUEUE_RUNNERS))
 
-    def steps_on(gpus):
+    def steps_on(gpus, values, gradients):
         with v1.Session(graph=session.graph, config=v1.ConfigProto(device_count={"GPU": gpus})) as fresh:
-            weights.assign(fresh, variables, start)
+            weights.assign(fresh, variables, values)
             coordinator = v1.train.Coordinator()  # a queue is still read, though what comes out is replaced
             threads = v1.train.start_queue_runners(fresh, coordinator) if graph_has_queues else []
+            first = plain_run(fresh, gradients, feed)
             losses = [float(plain_run(fresh, [loss, train_op], feed)[0]) for _ in range(STEPS)]
-            after = plain_run(fresh, trainable)
             coordinator.request_stop()
             coordinator.join(threads)
-        return losses, np.concatenate([np.ravel(new - old) for new, old in zip(after, before, strict=True)])
+        return losses, first
 
-    (cpu_losses, cpu_update), (other_losses, other_update) = steps_on(0), steps_on(int(device == "gpu"))
-    difference = float(np.linalg.norm(other_update - cpu_update) / np.linalg.norm(cpu_update))
-    replays.append({"cpu_losses": cpu_losses, "other_losses": other_losses, "update_difference": difference})
+    cpu_losses, on_cpu = steps_on(0, start, gradients)
+    if other == "faulty":
+        name = max(on_cpu, key=lambda name: on_cpu[name].size)
+        gradients = gradients | {name: 1.05 * gradients[name]}
+    values = list(map(nudged, start)) if other == "nudged" else start
+    other_losses, on_other = steps_on(int(device == "gpu"), values, gradients)
+    norms = {name: [norm(on_cpu[name]), norm(on_cpu[name] - on_other[name])] for name in on_cpu}
+    replays.append({"cell": arguments, "cpu_losses": cpu_losses, "other_losses": other_losses, "gradients": norms})
+
+
+def norm(values):
+    return float(np.linalg.norm(np.float64(values)))
+
+
+def nudged(values):
+    if values.dtype != np.float32:
+        return values
+    directions = np.random.RandomState(0).choice(np.float32([-np.inf, np.inf]), values.shape)
+    return np.where(values == 0, values, np.nextafter(values, directions))
 
 
 def replaying_run(call, proceed):
     for fetch in v1.nest.flatten(call.fetches):
         if isinstance(fetch, v1.Operation) and fetch in loss_of:
-            replay(call.session, fetch, loss_of.pop(fetch), dict(call.feed_dict or {}))
+            replay(call.session, fetch, *loss_of.pop(fetch), dict(call.feed_dict or {}))
     return proceed(call)
 
 
-def while_there_is_news(items, run):
+def while_there_is_news(items, name, run):
     """Ends a training loop once a turn of it has met no new optimizer."""
     for item in items:
         before = (current.run.observed.steps, len(replays))

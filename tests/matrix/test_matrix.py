@@ -1,4 +1,5 @@
 import json
+import math
 import re
 from pathlib import Path
 
@@ -29,10 +30,17 @@ def test_it_learns(cell, device, train, record_property):
     assert all((folder / picture).stat().st_size > 5000 for picture in cell.listing.pictures)
 
 
-def replayed(cell, device, folder, *options):
-    command = [Path(__file__).with_name("replay.py"), device, cell.listing_id, *cell.options(), *options]
+def replayed(cell, other, folder, *options):
+    command = [Path(__file__).with_name("replay.py"), other, cell.listing_id, *cell.options(), *options]
     helpers.succeeded(helpers.python(*command, "--out=.", cwd=folder))
     return json.loads((folder / "replays.json").read_text())
+
+
+def disagreements(replay):
+    """Not of the weights' changes: a bias before batch normalisation has only rounding, which Adam magnifies."""
+    whole = math.hypot(*(size for size, _ in replay["gradients"].values()))
+    found = [name for name, (size, gap) in replay["gradients"].items() if not gap <= 1e-2 * size + 1e-5 * whole]
+    return found + ["losses"] * (replay["other_losses"] != pytest.approx(replay["cpu_losses"], rel=1e-4))
 
 
 @pytest.mark.gpu
@@ -40,8 +48,7 @@ def replayed(cell, device, folder, *options):
 def test_the_gpu_agrees_with_the_cpu(cell, train, tmp_path):
     replays = replayed(cell, "gpu", tmp_path, *train.needed(cell.listing, "cpu"))
     for replay in replays:
-        assert replay["other_losses"] == pytest.approx(replay["cpu_losses"], rel=1e-4)
-        assert replay["update_difference"] < 1e-2
+        assert disagreements(replay) == [], replay
     if not replays:  # it trains nothing, so its results themselves have to agree
         on_cpu = helpers.result_in(train(cell, "cpu")[0])["metrics"]
         assert helpers.result_in(tmp_path)["metrics"] == pytest.approx(on_cpu, rel=1e-4)
@@ -58,7 +65,13 @@ def test_a_replay_leaves_nothing_to_chance(listing_id, n_optimizers, tmp_path):
     for replay in replays:
         assert replay["other_losses"] == replay["cpu_losses"]
         assert replay["cpu_losses"][-1] < replay["cpu_losses"][0]
-        assert replay["update_difference"] == 0
+        assert all(gap == 0 for _, gap in replay["gradients"].values())
+
+
+@pytest.mark.parametrize(("other", "agrees"), [("nudged", True), ("faulty", False)])
+def test_the_comparison_bears_rounding_and_catches_a_fault(other, agrees, tmp_path):
+    replays = replayed(Cell("ch12/gan_cls"), other, tmp_path)
+    assert [not disagreements(replay) for replay in replays] == [agrees] * 3, replays
 
 
 @pytest.mark.parametrize("seed", [0, 1, 2])

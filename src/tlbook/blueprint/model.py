@@ -81,12 +81,23 @@ class Problem:
 
 
 @dataclass
+class Fed:
+    """An array that went into the network, or a table at the end of a script that has none."""
+
+    kind: str  # training, prediction or table
+    step: int
+    shape: list[int]
+    numbers: list[float]  # the least, the greatest, the mean and a checksum
+
+
+@dataclass
 class Blueprint:
     nodes: list[Node] = field(default_factory=list)
     phases: list[Phase] = field(default_factory=list)
     counts: list[Count] = field(default_factory=list)
     changed: list[str] = field(default_factory=list)  # variables that were trained or assigned
     problems: list[Problem] = field(default_factory=list)
+    fed: list[Fed] = field(default_factory=list)  # only of a recording on made-up input
 
     def phases_of(self, kind: str) -> list[Phase]:
         return [phase for phase in self.phases if phase.kind == kind]
@@ -120,6 +131,7 @@ class Blueprint:
             return fields | ({"site": sites.setdefault(item.site, len(sites))} if "site" in fields else {})
 
         parts = {name: list(map(plain, getattr(self, name))) for name in ("nodes", "phases", "counts", "problems")}
+        parts |= {"fed": list(map(vars, self.fed))} if self.fed else {}
         return {"format": FORMAT, **parts, "changed": self.changed, "sites": list(map(dataclasses.astuple, sites))}
 
     @classmethod
@@ -148,4 +160,5 @@ class Blueprint:
             items("counts", Count),
             data["changed"],
             items("problems", Problem),
+            [Fed(**item) for item in data.get("fed", [])],
         )

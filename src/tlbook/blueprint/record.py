@@ -39,6 +39,7 @@ class Job:
     argv: list[str] = field(default_factory=list)
     before: str = ""  # `module:function`, which puts data where the script looks for it
     needs: dict[str, Any] = field(default_factory=dict)  # as in a manifest
+    with_feeds: bool = False  # on made-up input, with the values that are fed
 
 
 def record_all(jobs: Iterable[Job]) -> list[Blueprint]:

@@ -10,6 +10,8 @@ from tlbook.messages import TlbookError, suggestion
 from tlbook.paths import CHAPTERS
 
 MANIFEST = "chapter.toml"
+LENGTHS = ("n_epoch", "n_steps", "n_episodes")  # of training
+INTERVALS = ("print_freq", "print_interval", "save_freq", "sample_freq")
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,12 @@ class Listing:
     presets: dict[str, dict[str, Any]] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
     quick_variants: dict[str, Any] = field(default_factory=dict)
+    multiple_of: dict[str, int] = field(default_factory=dict)
+    renamed: dict[str, str] = field(default_factory=dict)
+    loops: dict[str, str] = field(default_factory=lambda: {"epoch": "training"})
+    carry: list[str] = field(default_factory=list)
+    free: list[str] = field(default_factory=list)
+    stops_in_2018: dict[str, str] = field(default_factory=dict)
     needs: dict[str, Any] = field(default_factory=dict)
     pictures: list[str] = field(default_factory=list)
     upstream: list[dict[str, Any]] = field(default_factory=list)
@@ -45,10 +53,16 @@ class Listing:
         return self.path.with_suffix(".ipynb")
 
     @property
+    def may_change(self) -> list[str]:
+        """The parameters that a resumed run need not keep."""
+        return [*LENGTHS, *INTERVALS, *self.free]
+
+    @property
     def variants(self) -> dict[str, dict[str, Any]]:
-        """Parameter values by the variant's name: the default, then each choice and each preset."""
+        """Parameter values by the variant's name: the default, then each choice, and each preset that is not one."""
         choices = {f"{name}={value}": {name: value} for name, values in self.choices.items() for value in values[1:]}
-        return {"": {}} | choices | {f"preset={name}": values for name, values in self.presets.items()}
+        presets = {f"preset={name}": values for name, values in self.presets.items() if values not in choices.values()}
+        return {"": {}} | choices | presets
 
     @property
     def matrix_choices(self) -> list[str]:

@@ -1,12 +1,11 @@
 """Generates each listing's notebook from its script."""
 
 import ast
-import json
 
 import jupytext
 import nbformat
 
-from tlbook.book import catalog
+from tlbook.book import catalog, plain
 from tlbook.book.source import GENERATED_TAG, QUICK_VALUES
 
 NOT_IN_BOOK = "书中没有 / Not in the book"
@@ -28,7 +27,7 @@ def settings_code(listing: catalog.Listing, parameters: str) -> str:
             case ast.Assign(targets=[ast.Name(id=name)], value=book) if name in listing.quick:
                 if listing.quick[name] == ast.literal_eval(book):
                     continue
-                quick = json.dumps(value) if isinstance(value := listing.quick[name], str) else repr(value)
+                quick = plain.literal(listing.quick[name])
                 lines[statement.lineno - 1] = lines[statement.lineno - 1].replace(
                     " = ", f" = {quick} if quick else ", 1
                 )

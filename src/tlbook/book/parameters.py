@@ -75,7 +75,7 @@ def overrides(
         name, equals, value = (part.strip() for part in assignment.partition("="))
         if not equals:
             raise TlbookError("run.set_needs_value", assignment=assignment)
-        known = defaults(source)
+        known, name = defaults(source), listing.renamed.get(name, name) if listing else name
         if name not in known:
             raise TlbookError("run.unknown_parameter", name=name, target=target, hint=suggestion(name, known))
         values[name] = parse(name, value, known[name])
@@ -115,11 +115,20 @@ def checked(listing: Listing, name: str, value: Any, default: Any) -> Any:
         return choice
     if type(default) is int and type(value) is not int:
         raise TlbookError("run.needs_int", name=name, value=value)
+    if name == "learning_rate" and isinstance(value, str):  # its default may be None
+        raise TlbookError("run.needs_float", name=name, value=value)
+    if name in listing.multiple_of:
+        require_multiple(name, value, listing.multiple_of[name])
     least = 1 if type(default) is int and default > 0 and listing.quick.get(name) != 0 else 0
     may_be_negative = type(default) in (int, float) and default < 0
     if type(value) in (int, float) and value < least and not may_be_negative:
         raise TlbookError("run.too_small", name=name, value=value, least=least)
     return value
+
+
+def require_multiple(name: str, value: int, factor: int) -> None:
+    if value % factor:
+        raise TlbookError("run.needs_multiple", name=name, value=value, factor=factor)
 
 
 def anchored(value: Any, folder: Path, default: Any = "") -> Any:

@@ -2,12 +2,13 @@
 
 import click
 
-from tlbook.cli import data, diff, doctor, errata, init, listings, upstream
+from tlbook.cli import data, diff, doctor, errata, init, listings, show, upstream
 from tlbook.messages.commands import Group
 from tlbook.runner.command import run
 
 COMMANDS = [
     listings.list_listings,
+    show.show,
     run,
     diff.diff,
     errata.errata,

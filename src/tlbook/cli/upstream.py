@@ -10,7 +10,6 @@ from tlbook import paths
 from tlbook.book import catalog
 from tlbook.messages import TlbookError, text
 from tlbook.messages.commands import Command, json_option
-from tlbook.messages.display import escaped, markdown_table, table
 
 
 @click.command(cls=Command)
@@ -23,8 +22,7 @@ from tlbook.messages.display import escaped, markdown_table, table
 @json_option
 def upstream(ids: tuple[str, ...], checkout: Path | None, record: bool, report: Path, as_json: bool) -> None:
     from tlbook.blueprint.diff import DIFFERENT
-    from tlbook.blueprint.report import VERDICTS
-    from tlbook.upstream import check, drift
+    from tlbook.upstream import check, drift, wording
 
     if record and not checkout:
         raise TlbookError("upstream.record_needs_checkout")
@@ -36,19 +34,15 @@ def upstream(ids: tuple[str, ...], checkout: Path | None, record: bool, report: 
         drift.accept(one)
     news = [line for one in checkouts for line in drift.news(one)]
 
-    cells = [text("upstream.header").split("\t")]
-    for row in rows:
-        verdict = text(f"upstream.{VERDICTS[row.status] if row.has_upstream else 'none'}")
-        cells.append([row.listing, row.variant, verdict, "; ".join(row.details)])
     summary = [text("upstream.drift" if news else "upstream.no_drift"), *news] if checkouts else []
     status = max([row.status for row in rows] + [DIFFERENT] * bool(news))
     if red := dict.fromkeys(row.listing for row in rows if row.status):
         summary.append(text("upstream.what_now", ids=" ".join(red)))
     report.parent.mkdir(parents=True, exist_ok=True)
-    parts = [f"# {text('upstream.title')}", markdown_table([[*map(escaped, row)] for row in cells])]
-    report.write_text("\n\n".join([*parts, *map(escaped, summary)]) + "\n", encoding="utf-8")
+    report.write_text(wording.for_page(rows, summary), encoding="utf-8")
     if as_json:
-        click.echo(json.dumps({"listings": list(map(dataclasses.asdict, rows)), "drift": news}, indent=2))
+        entries = [dataclasses.asdict(row) | {"result": row.result} for row in rows]
+        click.echo(json.dumps({"listings": entries, "drift": news, "scope": text("upstream.scope")}, indent=2))
     else:
-        click.echo("\n".join([table(cells), *summary, text("upstream.written", path=report)]))
+        click.echo("\n".join([*wording.for_terminal(rows), *summary, text("upstream.written", path=report)]))
     raise SystemExit(status)

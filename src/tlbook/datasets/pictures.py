@@ -58,6 +58,11 @@ def read_picture(path: str | Path) -> Image.Image:
     return picture.convert("RGB")
 
 
+def read_rgb(path: str | Path) -> np.ndarray:
+    """As (height, width, 3), from 0 to 255."""
+    return np.asarray(read_picture(path))
+
+
 def is_unsigned_tiff(picture: Image.Image) -> bool:
     """Pillow reads all 32-bit numbers as signed, which would turn such a picture's bright half dark."""
     return isinstance(picture, TiffImageFile) and picture.tag_v2.get(SAMPLEFORMAT, (1,))[0] == 1

@@ -12,6 +12,7 @@ from scipy.special import logit
 from tlbook import current, slots, storage
 from tlbook.datasets import clicks
 from tlbook.messages import TlbookError, say
+from tlbook.runner.identity import began_without_digests
 from tlbook.runner.results import CHECKPOINT
 from tlbook.slots.hold_out import held_out_rows
 
@@ -48,8 +49,8 @@ class Clicks:
         by_content = held_out_rows(self.log, LABEL, HELD_OUT_EVERY)
         folder = current.run.folder
         folder = folder.parent.parent if folder.parent.name == "tasks" else folder  # a local worker follows its chief
-        saved = storage.load(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else {"hold_out": "by content"}
-        return by_content if saved.get("hold_out") == "by content" else np.arange(len(by_content)) % HELD_OUT_EVERY == 0
+        saved = storage.load(folder / CHECKPOINT) if (folder / CHECKPOINT).exists() else {}
+        return np.arange(len(by_content)) % HELD_OUT_EVERY == 0 if began_without_digests(saved) else by_content
 
     def numbered(self) -> Iterator[tuple[slots.Batch, np.ndarray]]:
         first, n_rows = 0, len(self.is_held_out)

@@ -46,14 +46,16 @@ def show_weights(name: str, weights: np.ndarray, most: int = 100) -> None:
     plt.show()
 
 
-def show_curves(name: str, curves: Mapping[str, Sequence[float]], x_label: str, smooth: int = 1) -> None:
-    """Each curve against 1, 2, 3 ...; a point is the mean of the last `smooth` values."""
+def show_curves(name: str, curves: Mapping[str, Any], x_label: str, smooth: int = 1) -> None:
+    """A curve is a list, for 1, 2, 3 ..., or a dictionary by epoch. A point is the mean of the last `smooth` values."""
     if not any(map(len, curves.values())):  # nothing was left to train, so the earlier curves stay
         return show_saved(current.run.folder / f"{name}.png")
     plt.figure(name, figsize=(7, 4), clear=True)
-    for label, values in curves.items():
+    for label, curve in curves.items():
+        points = curve if isinstance(curve, Mapping) else dict(enumerate(curve, 1))
+        values = list(points.values())
         means = [np.mean(values[max(0, end - smooth) : end]) for end in range(1, len(values) + 1)]
-        plt.plot(range(1, len(means) + 1), means, ".-" if len(means) < 50 else "-", label=label)
+        plt.plot(list(points), means, ".-" if len(means) < 50 else "-", label=label)
     plt.gca().xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
     plt.xlabel(x_label)
     plt.legend()

@@ -27,6 +27,20 @@ def read_volume(path: Path) -> np.ndarray:
     return np.nan_to_num(values, copy=False).reshape(*values.shape[:3], -1).transpose(2, 1, 0, 3)  # NaN: not scanned
 
 
+def read_images(patient: Patient) -> np.ndarray:
+    return np.concatenate([read_volume(path) for path in patient.images], axis=3)
+
+
+def read_mask(patient: Patient, label: int | None) -> np.ndarray:
+    labels = read_volume(patient.mask).round()
+    return labels > 0 if label is None else labels == label
+
+
+def require_masks(patients: list[Patient], label: int | None) -> None:
+    if not any(read_mask(patient, label).any() for patient in patients):
+        raise TlbookError("scans.empty_masks", label="> 0" if label is None else label)
+
+
 def resized(slices: np.ndarray, height: int, width: int) -> np.ndarray:
     if slices.shape[1:3] == (height, width):
         return slices
@@ -48,18 +62,16 @@ class Scans:
         means, variances = np.swapaxes(moments, 0, 1)
         self.mean = means.mean(axis=0).astype(np.float32)
         self.spread = np.sqrt(variances.mean(axis=0) + means.var(axis=0) + 1e-12).astype(np.float32)
-        if not any(self.mask(patient).any() for patient in training):
-            raise TlbookError("scans.empty_masks", label="> 0" if label is None else label)
+        require_masks(training, label)
 
     def raw_images(self, patient: Patient) -> np.ndarray:
-        return np.concatenate([read_volume(path) for path in patient.images], axis=3)
+        return read_images(patient)
 
     def images(self, patient: Patient) -> np.ndarray:
         return (resized(self.raw_images(patient), self.size, self.size) - self.mean) / self.spread
 
     def mask(self, patient: Patient) -> np.ndarray:
-        labels = read_volume(patient.mask).round()
-        return labels > 0 if self.label is None else labels == self.label
+        return read_mask(patient, self.label)
 
     def slices(self, patient: Patient) -> np.ndarray:
         """With the mask as the last channel."""
@@ -100,8 +112,11 @@ def save_mask(patient: Patient, predicted: np.ndarray) -> None:
 
 
 def show_overlays(name: str, scans: Scans, patient: Patient, predicted: np.ndarray) -> None:
+    show_outlines(name, scans.raw_images(patient), scans.mask(patient), predicted)
+
+
+def show_outlines(name: str, images: np.ndarray, true: np.ndarray, predicted: np.ndarray) -> None:
     """Four slices of the first channel, with the true outline in green and the network's in red."""
-    images, true = scans.raw_images(patient), scans.mask(patient)
     marked = np.flatnonzero(true.any(axis=(1, 2, 3))) if true.any() else np.arange(len(true))
     figure, grid = plt.subplots(1, 4, num=name, figsize=(12, 4), clear=True)
     for axes, index in zip(grid, marked[np.linspace(0, len(marked) - 1, 4).astype(int)], strict=True):

@@ -41,9 +41,8 @@ class Identity:
         """This identity, for weights that go on from `earlier`, which may have come through later cells too."""
         code = code_digests(self.run)[: cells_reached(self.run)]
         code += earlier.get("code", [])[len(code) :]
-        # Click models that began without digests were trained on all but every tenth row, and have to go on so.
-        hold_out = earlier.get("hold_out", "by position" if earlier else "by content")
-        return {"settings": self.settings, "files": self.files, "code": code, "hold_out": hold_out}
+        origin = {"began_without_digests": began_without_digests(earlier)}
+        return {"settings": self.settings, "files": self.files, "code": code} | origin
 
     def changes_since(self, saved: dict[str, Any]) -> str:
         """In words; empty if there are none. The first checkpoints recorded only the settings."""
@@ -66,6 +65,11 @@ class Identity:
             now, before = self.files.get(mine, {}), saved.get(theirs, {})
             for name in sorted({name for name, _ in now.items() ^ before.items()}):
                 yield text("weights.other_file", path=Path(mine or theirs, name))
+
+
+def began_without_digests(saved: dict[str, Any]) -> bool:
+    """Such training goes on under the defaults of its day: the online code's settings, and a hold-out by position."""
+    return saved.get("began_without_digests", bool(saved))
 
 
 def digests_in(run: current.Run, path: Path) -> dict[str, str]:

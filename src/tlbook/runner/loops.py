@@ -2,23 +2,30 @@
 
 import ast
 import itertools
+import sys
 import types
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import Any
 
 from tlbook import current
 from tlbook.bridge import rewriting
 from tlbook.patching import TENSORLAYER, patch, replace
+from tlbook.runner.progress import with_progress
 
 WHILE = itertools.repeat(None)  # the items of a `while` loop
-Hook = Callable[[Iterable[Any], current.Run], Iterable[Any]]
+Hook = Callable[[Iterable[Any], str, current.Run], Iterable[Any]]  # is given the name of the loop's variable
 
 
 class StopTraining(SystemExit):
     """Ends a script whose training loop is out of reach, with status 0."""
 
 
-def until_limit(items: Iterable[Any], run: current.Run) -> Iterable[Any]:
+def show_progress(items: Iterable[Any], name: str, run: current.Run) -> Iterable[Any]:
+    is_outermost = not run.observed.is_in_loop and (items is WHILE or isinstance(items, Sized))
+    return with_progress(items, run) if is_outermost and not run.settings.is_recording else items
+
+
+def until_limit(items: Iterable[Any], name: str, run: current.Run) -> Iterable[Any]:
     """Ends a loop that trains at --max-steps or --minutes, so that the code after it still runs."""
     return limited(iter(items), run.observed) if run.settings.max_steps or run.settings.minutes else items
 
@@ -28,15 +35,16 @@ def limited(items: Iterator[Any], seen: current.Observed) -> Iterator[Any]:
     for item in items:
         yield item
         if seen.limit_reached and seen.steps + seen.refused_steps > steps_before:
+            seen.ended_loops += 1
             return
 
 
-hooks: list[Hook] = [until_limit]  # a patch adds its own with `patching.change`
+hooks: list[Hook] = [show_progress, until_limit]  # a patch adds its own with `patching.change`
 
 
-def watch(items: Iterable[Any] = WHILE) -> Iterable[Any]:
+def watch(items: Iterable[Any] = WHILE, name: str = "") -> Iterable[Any]:
     for hook in hooks:
-        items = hook(items, current.run)
+        items = hook(items, name, current.run)
     return items
 
 
@@ -49,7 +57,7 @@ class WatchLoops(rewriting.Rewriter):
     def visit_For(self, loop: ast.For) -> ast.For:
         self.generic_visit(loop)
         if not yields(loop):
-            loop.iter = rewriting.call(watch, loop.iter, at=loop.iter)
+            loop.iter = rewriting.call(watch, loop.iter, ast.Constant(ast.unparse(loop.target)), at=loop.iter)
         return loop
 
     def visit_While(self, loop: ast.While) -> ast.stmt:
@@ -64,13 +72,21 @@ class WatchLoops(rewriting.Rewriter):
 
 @patch()
 def hooks_around_loops() -> None:
-    """The reader's training loops end at `--max-steps` and `--minutes`."""
+    """The reader's training loops show their progress, and end at `--max-steps` and `--minutes`."""
     rewriting.add(WatchLoops(), watch, is_first=True)
+
+
+def watched_range(*bounds: int) -> Iterable[int]:
+    """The epochs of `pretrain` go by their layer's name."""
+    caller = sys._getframe(1)
+    if caller.f_code.co_name == "pretrain":
+        return watch(range(*bounds), caller.f_locals["self"].name)
+    return watch(range(*bounds), "epoch" if caller.f_code.co_name == "fit" else "")
 
 
 @patch(TENSORLAYER, after="tensorlayer")
 def hooks_around_trainers(tl: Any) -> None:
-    """The loops of `tl.utils.fit` and `ReconLayer.pretrain` end at those limits too."""
+    """The loops of `tl.utils.fit` and `ReconLayer.pretrain` have the same hooks."""
     batches = types.SimpleNamespace(minibatches=lambda *args, **kwargs: watch(tl.iterate.minibatches(*args, **kwargs)))
     for trainer in (tl.utils, tl.layers.core):
-        replace(trainer, range=lambda *bounds: watch(range(*bounds)), iterate=batches)
+        replace(trainer, range=watched_range, iterate=batches)

@@ -19,10 +19,10 @@ def prepare(settings: current.Settings, with_tensorflow: bool = True) -> None:
     """Safe to call again."""
     if with_tensorflow:
         bridge.install(settings.device, settings.speed_ups)
-        from tlbook.runner import session_hooks, steps
+        from tlbook.runner import resuming, session_hooks, steps
         from tlbook.runner.notebook import rebuilding
 
-        patching.apply(session_hooks, steps, missing_files, *[rebuilding] * bool(current.notebook_shell()))
+        patching.apply(session_hooks, steps, resuming, missing_files, *[rebuilding] * bool(current.notebook_shell()))
         seeded_graphs.apply()
         sys.modules["tensorflow"].compat.v1.set_random_seed(settings.seed)
     elif settings.device == "gpu":

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from tlbook import current
-from tlbook.book.catalog import Listing
+from tlbook.book import references
+from tlbook.book.catalog import LENGTHS, Listing
 from tlbook.bridge import startup
 from tlbook.messages import say
 from tlbook.messages.display import duration
@@ -21,7 +22,6 @@ from tlbook.paths import atomic_write
 FORMAT = 1
 RESULT, PREVIOUS, CHECKPOINT = "result.json", "result.previous.json", "checkpoint.npz"
 LONG_RUN_SECONDS = 120
-LENGTHS = ("n_epoch", "n_steps", "n_episodes")  # of training, which a run with nothing left to do does not shorten
 
 
 def read(folder: Path) -> dict[str, Any]:
@@ -45,8 +45,8 @@ def begin(run: current.Run, listing: Listing | None, is_book_run: bool) -> None:
     say("run.started", target=run.target, device=startup.device().upper(), seed=run.settings.seed, out=run.folder)
     if listing and run.settings.device == listing.auto_device == "cpu" and shutil.which("nvidia-smi"):
         say("run.prefers_cpu")
-    if listing and is_book_run and listing.seconds["book"] > LONG_RUN_SECONDS:
-        say("run.usual_time", duration=duration(listing.seconds["book"]))
+    if listing and is_book_run and (seconds := references.book_seconds(listing)[0]) > LONG_RUN_SECONDS:
+        say("run.usual_time", duration=duration(seconds))
 
 
 def datasets_of(run: current.Run, listing: Listing | None) -> dict[str, str]:
@@ -90,6 +90,13 @@ def has_optimizer() -> bool:
     return "tensorflow" in sys.modules and bool(sys.modules["tensorflow"].compat.v1.get_collection("train_op"))
 
 
+def compare_with_reference(listing: Listing, result: dict[str, Any]) -> None:
+    if reference := references.matching(listing, result):
+        (least, most), value = reference.range, result["metrics"].get(reference.metric, math.nan)
+        key = "run.within_reference" if least <= value <= most else "run.outside_reference"
+        say(key, metric=reference.metric, value=value, least=least, most=most)
+
+
 def report(run: current.Run, listing: Listing | None, namespace: dict[str, Any]) -> None:
     seen, result, path = run.observed, described(run, listing, namespace), run.folder / RESULT
     earlier = read(run.folder)
@@ -105,5 +112,7 @@ def report(run: current.Run, listing: Listing | None, namespace: dict[str, Any])
     (run.folder / PREVIOUS).unlink(missing_ok=True)
     for name, value in result["metrics"].items():
         print(f"  {name} = {value:.6g}" if value % 1 else f"  {name} = {value:,.0f}")
+    if listing and not seen.limit_reached:
+        compare_with_reference(listing, result)
     summary = {"device": result["device"].upper(), "data": result["data"], "duration": duration(seen.seconds)}
     say("run.finished", steps=seen.steps, out=run.folder, **summary)

@@ -16,7 +16,7 @@ from tlbook.book.source import Source
 from tlbook.bridge import rewriting
 from tlbook.diagnosis import explain
 from tlbook.messages import TlbookError, say
-from tlbook.runner import figures, folders, missing_files, preparation, results, workplace
+from tlbook.runner import figures, first_checkpoints, folders, missing_files, preparation, results, workplace
 from tlbook.runner.overlay.files import Overlay, settle
 
 
@@ -31,7 +31,8 @@ def run(
 ) -> None:
     name = listing.id if listing else source.path.stem
     folder = folders.create(Path.cwd(), out, name)
-    run = current.start(current.Run(settings, source, listing.id if listing else str(source.path), folder=folder))
+    target = listing.id if listing else str(source.path)
+    run = current.start(current.Run(settings, source, target, folder=folder, listing=listing))
     is_trial = is_quick or settings.data == "sample" or settings.max_steps or settings.minutes
     try:
         with folders.holding(folder):
@@ -39,6 +40,7 @@ def run(
             place = workplace.choose(source, listing, folder, is_plain=not (out or is_trial))
             defaults, tree = parameters.defaults(source), ast.parse(source.code, str(source.path))
             values = {name: anchored(value, listing, place, defaults[name]) for name, value in overrides.items()}
+            values |= first_checkpoints.stored_settings(folder, listing, overrides, is_quick) if listing else {}
             values |= folders.earlier_result(run, listing, defaults | values) if listing else {}
             parameters.inject(tree, source, values)
             known = {name: value for name, value in (defaults | values).items() if value is not parameters.COMPUTED}

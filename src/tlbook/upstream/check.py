@@ -2,6 +2,7 @@
 
 import dataclasses
 import hashlib
+import re
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,8 +13,10 @@ from tlbook.blueprint.comparison import compare
 from tlbook.blueprint.diff import CANNOT_TELL, DIFFERENT, SAME
 from tlbook.blueprint.model import FORMAT, Blueprint, Problem
 from tlbook.blueprint.record import OWN_SECONDS, Job, record_all
+from tlbook.blueprint.report import VERDICTS
 from tlbook.book.catalog import Listing
 from tlbook.messages import TlbookError, text
+from tlbook.upstream.differences import differences, fed_otherwise
 from tlbook.upstream.pins import Checkout, find_checkout, pins
 
 SUFFIX = ".upstream"
@@ -26,10 +29,31 @@ class Row:
     status: int = SAME
     has_upstream: bool = True
     details: list[str] = field(default_factory=list)
+    errata: list[str] = field(default_factory=list)  # those that explain its differences
+    repository: str = ""
+    file: str = ""
+    commit: str = ""
+    not_compared: str = ""
+
+    @property
+    def result(self) -> str:
+        if not self.has_upstream:
+            return "none"
+        return "on_purpose" if self.status == SAME and self.details else VERDICTS[self.status]
 
     def fail(self, status: int, detail: str) -> None:
         self.status = max(self.status, status)
         self.details.append(detail)
+
+
+def row_for(listing: Listing, example: dict[str, Any]) -> Row:
+    pin, variant = pins()[example["repository"]], example.get("variant", "")
+    source = {"repository": pin.repository, "file": example["file"], "commit": pin.commit}
+    return Row(listing.id, variant, not_compared=example.get("feeds_not_compared", ""), **source)
+
+
+def on_made_up_input(job: Job, example: dict[str, Any]) -> Job:
+    return dataclasses.replace(job, with_feeds="feeds_not_compared" not in example)
 
 
 def origin(listing: Listing) -> str:
@@ -49,7 +73,8 @@ def run_pinned(listing: Listing, checkouts: dict[str, Checkout], folder: Path) -
             checkouts[name].export(Path(scratch, name))
             call: dict[str, Any] = {key: example[key] for key in ("entry", "arguments", "argv") if key in example}
             call |= {"before": f"tlbook.upstream.inputs:{example['before']}"} if "before" in example else {}
-            jobs.append(Job(Path(scratch, name, example["file"]), seconds=OWN_SECONDS, needs=listing.needs, **call))
+            job = Job(Path(scratch, name, example["file"]), seconds=OWN_SECONDS, needs=listing.needs, **call)
+            jobs.append(on_made_up_input(job, example))
         blueprints = map(facts_only, record_all(jobs))
     return {example.get("variant", ""): one for example, one in zip(listing.upstream, blueprints, strict=True)}
 
@@ -60,40 +85,37 @@ def facts_only(blueprint: Blueprint) -> Blueprint:
     return dataclasses.replace(blueprint, problems=problems)
 
 
-def differences(mine: Blueprint, theirs: Blueprint) -> dict[str, str]:
-    """Signature -> where. Here the length of training counts too, and so does what either side did not reach."""
-    comparison, reverse = compare(mine, theirs), compare(theirs, mine)
-    found = {one.signature: f"line {one.place.line}" for one in comparison.findings + comparison.lengths}
-    for side, blueprint, unreached in (
-        ("listing", mine, comparison.unreached),
-        ("upstream", theirs, reverse.unreached),
-    ):
-        for problem in blueprint.problems:
-            found[f"{side} {problem.kind} {problem.error}".strip()] = f"line {problem.line} {problem.message}".strip()
-        if not blueprint.problems:  # or the problem is why
-            found |= {f"{side} {remark.key.removeprefix('diff.')}": "-" for remark in unreached}
-    return found
-
-
 def judge(row: Row, example: dict[str, Any], mine: Blueprint, theirs: Blueprint) -> None:
     found, accepted = differences(mine, theirs), example.get("accepted", {})
-    for signature, place in found.items():
+    for signature, sentence in found.items():
         if signature in accepted:
-            row.details.append(text("upstream.accepted", signature=signature, reason=accepted[signature]))
+            errata = re.findall(r"erratum ([\w-]+)", accepted[signature])
+            row.details.append(text("upstream.accepted", sentence=sentence, reason=accepted[signature]))
+            row.errata += [erratum for erratum in errata if erratum not in row.errata]
         else:
             status = CANNOT_TELL if signature.startswith(("listing ", "upstream ")) else DIFFERENT
-            row.fail(status, text("upstream.unexpected", signature=signature, place=place))
+            row.fail(status, text("upstream.unexpected", sentence=sentence, signature=signature))
     for signature in accepted.keys() - found.keys():
         row.fail(DIFFERENT, text("upstream.gone", signature=signature))
-    if not (mine.phases and theirs.phases):
+    if not all(one.phases or one.fed for one in (mine, theirs)):
         row.fail(CANNOT_TELL, text("diff.empty"))
+    elif not theirs.fed:
+        row.not_compared = row.not_compared or text("upstream.nothing_fed")
+
+
+def is_stale(kept: Blueprint, fresh: Blueprint) -> bool:
+    return bool(compare(fresh, kept).findings or fed_otherwise(fresh.fed, kept.fed))
 
 
 def check(listings: list[Listing], folder: Path | None, record: bool) -> tuple[list[Row], list[Checkout]]:
     """With a `folder`, the authors' files are run too. Returns the rows, and the checkouts that were used."""
-    pairs = [(listing, example.get("variant", "")) for listing in listings for example in listing.upstream]
-    recorded = record_all(stored.job_for(listing, listing.variants[variant]) for listing, variant in pairs)
-    ours = {(listing.id, variant): one for (listing, variant), one in zip(pairs, recorded, strict=True)}
+    jobs = {
+        (listing.id, variant): on_made_up_input(stored.job_for(listing, listing.variants[variant]), example)
+        for listing in listings
+        for example in listing.upstream
+        for variant in [example.get("variant", "")]
+    }
+    ours = dict(zip(jobs, record_all(jobs.values()), strict=True))
     checkouts: dict[str, Checkout] = {}
     rows = []
     for listing in listings:
@@ -110,11 +132,11 @@ def check(listings: list[Listing], folder: Path | None, record: bool) -> tuple[l
             stored.write(stored.path_of(listing, SUFFIX), origin(listing), fresh)
         kept = stored.read(stored.path_of(listing, SUFFIX), origin(listing))
         for example in listing.upstream:
-            rows.append(row := Row(listing.id, example.get("variant", "")))
+            rows.append(row := row_for(listing, example))
             if theirs := fresh or kept:
                 judge(row, example, ours[listing.id, row.variant], theirs[row.variant])
             if not kept:
                 row.fail(CANNOT_TELL, text("upstream.no_recording"))
-            elif fresh and compare(fresh[row.variant], kept[row.variant]).findings:
+            elif fresh and is_stale(kept[row.variant], fresh[row.variant]):
                 row.fail(DIFFERENT, text("upstream.stale_recording"))
     return rows, list(checkouts.values())

@@ -12,6 +12,7 @@ import numpy as np
 import tensorlayer as tl
 from PIL import Image
 
+from tlbook import datasets
 from tlbook.bridge.tensorflow.namespace import v1
 from tlbook.datasets.labelled import read_labelled
 from tlbook.storage.archive import object_array
@@ -21,6 +22,12 @@ random = np.random.RandomState(0)
 
 def faces() -> None:
     tl.files.load_celebA_dataset()
+
+
+def speeches() -> None:
+    [sample] = datasets.files("speeches")
+    Path("data/trump").mkdir(parents=True, exist_ok=True)
+    Path("data/trump/trump_text.txt").write_bytes(sample.read_bytes())
 
 
 def vgg_weights() -> None:

@@ -24,7 +24,16 @@ settings = current.Settings(data="sample", device="cpu", speed_ups=False, is_rec
 this_run = current.start(current.Run(settings, code, folder=Path.cwd()))
 preparation.prepare(settings)
 
-from tlbook.blueprint.recorder import call_sites, calls, feeding, guards, phases, playing, shortening  # noqa: E402
+from tlbook.blueprint.recorder import (  # noqa: E402
+    call_sites,
+    calls,
+    fed_values,
+    feeding,
+    guards,
+    phases,
+    playing,
+    shortening,
+)
 
 # An error that is raised in one of these modules is the recorder's, and not the script's.
 OWN_STEPS = ("graph_nodes", "outline", "phases", "probes", "rates", "call_sites", "variables")
@@ -56,6 +65,7 @@ def finish(*problems: Problem) -> NoReturn:
     finishing.acquire()
     blueprint = phases.recording.finish(is_cut_short=bool(problems))
     blueprint.problems = [Problem("typo", typo.message, typo.line) for typo in found_typos] + list(problems)
+    blueprint.fed = fed_values.found() if job["with_feeds"] else []
     Path(job["output"]).write_text(json.dumps(blueprint.to_json()), encoding="utf-8")
     for child in psutil.Process().children(recursive=True):
         child.kill()
@@ -78,6 +88,8 @@ def run() -> None:
     with workplace.working_in(place):
         if job["before"]:
             pkgutil.resolve_name(job["before"])()
+        if job["with_feeds"]:
+            fed_values.same_input.apply()
         guards.no_waiting_or_writing.apply()
         script.execute(this_run, tree, job["argv"], workplace.seen_from(place, code.path))
 

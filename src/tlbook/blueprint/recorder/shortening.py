@@ -53,7 +53,7 @@ def caller_position(depth: int) -> tuple[Any, int]:
     return frame.f_code, frame.f_lasti
 
 
-def shorten(items: Iterable[Any], run: current.Run) -> Iterable[Any]:
+def shorten(items: Iterable[Any], name: str, run: current.Run) -> Iterable[Any]:
     # Until there is a graph, a loop prepares data.
     return shortened(items, caller_position(2)) if calls.site_of else items
 

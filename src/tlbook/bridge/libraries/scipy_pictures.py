@@ -1,5 +1,6 @@
 """The picture functions that `scipy.misc` had."""
 
+import contextlib
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from PIL import Image
 
 from tlbook.datasets.pictures import in_eight_bits, is_unsigned_tiff
 from tlbook.patching import patch, replace
+from tlbook.paths import atomic_path
 
 
 def as_picture(array: Any) -> Image.Image:
@@ -41,7 +43,8 @@ def imresize(arr: Any, size: Any, interp: str = "bilinear", mode: str | None = N
 
 
 def imsave(name: Any, arr: Any, format: str | None = None) -> None:
-    as_picture(arr).save(name, format)
+    with atomic_path(name) if isinstance(name, str) else contextlib.nullcontext(name) as target:
+        as_picture(arr).save(target, format)
 
 
 @patch("scipy<2")

@@ -8,10 +8,10 @@ import numpy as np
 
 from tlbook import current
 from tlbook.bridge.tensorflow.namespace import v1
-from tlbook.lessons.checkpoints import Checkpoint
 from tlbook.lessons.cluster.processes import PAUSE_SECONDS
 from tlbook.lessons.cluster.session import WorkerSession
 from tlbook.messages import say
+from tlbook.runner.checkpoints import Checkpoint
 
 SILENT_SECONDS = 15  # without a step, after which the other workers are taken for dead
 

@@ -51,18 +51,27 @@ class Weights:
             return self
         return dataclasses.replace(self, arrays=[self.arrays[0][:, :, ::-1], *self.arrays[1:]])
 
-    def assign_to(self, sess: Any, variables: list[Any], is_whole: bool = True) -> None:
-        """Every variable gets a value. If the network `is_whole`, every array of a list has to be used too."""
+    def fitted_to(self, shapes: dict[str, list[int]], is_whole: bool = True) -> list[np.ndarray]:
+        """An array for each of a network's variables. If it `is_whole`, every array of a list has to be used too."""
         if isinstance(self.arrays, dict):
-            values = [self.arrays[variable.op.name] for variable in variables if variable.op.name in self.arrays]
+            values = [self.arrays[name] for name in shapes if name in self.arrays]
         elif self.arrays is None:
-            sess.run([variable.initializer for variable in variables])
-            values = sess.run(variables)
+            values = [random_array(name, shape) for name, shape in shapes.items()]
         else:
-            values = self.arrays if is_whole else self.arrays[: len(variables)]
-        if len(values) != len(variables):
-            raise TlbookError("pretrained.other_network", source=self.source, found=len(values), wanted=len(variables))
-        assign(sess, variables, values)
+            values = self.arrays if is_whole else self.arrays[: len(shapes)]
+        if len(values) != len(shapes):
+            raise TlbookError("pretrained.other_network", source=self.source, found=len(values), wanted=len(shapes))
+        return values
+
+    def assign_to(self, sess: Any, variables: list[Any], is_whole: bool = True) -> None:
+        assign(sess, variables, self.fitted_to({one.op.name: one.shape.as_list() for one in variables}, is_whole))
+
+
+def random_array(name: str, shape: list[int]) -> np.ndarray:
+    values = np.random.default_rng(0).random(shape, np.float32)
+    values -= 0.5
+    values *= 0.06
+    return values + 1 if name.endswith("variance") else values
 
 
 def load(network: str, source: str, keras_file: str = "") -> Weights:

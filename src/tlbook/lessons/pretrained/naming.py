@@ -32,23 +32,29 @@ def to_classify(pictures: str | None, weights: Weights) -> dict[Path, set[str]]:
 
 
 def name_pictures(files: dict[Path, set[str]], weights: Weights, classify: Callable[[np.ndarray], np.ndarray]) -> float:
+    """Classifies the pictures, prints the first few and all of the reader's own, and reports."""
+    chances = {}
+    for index, (path, right) in enumerate(files.items()):
+        chances[path] = prob = classify(weights.read(path))
+        if index < MOST_SHOWN or not right:
+            print(f"{path.name}:", ", ".join(f"{weights.names[one]} {prob[one]:.0%}" for one in np.argsort(-prob)[:5]))
+    return report(files, weights, chances)
+
+
+def report(files: dict[Path, set[str]], weights: Weights, chances: dict[Path, np.ndarray]) -> float:
     """Writes every picture's top five to top5.csv, and draws the first few. Returns the share named rightly, or NaN."""
     n_shown = min(len(files), MOST_SHOWN)
     _, grid = plt.subplots(n_shown, 2, squeeze=False, num="top5", figsize=(9, 2 * n_shown), layout="tight", clear=True)
     rows, hits = [], []
     for index, (path, right) in enumerate(files.items()):
-        picture = weights.read(path)
-        chances = classify(picture)
-        best = np.argsort(-chances)[:5]
+        best = np.argsort(-chances[path])[:5]
         names = [weights.names[one] for one in best]
-        rows += [[path, rank, weights.names[one], f"{chances[one]:.4f}"] for rank, one in enumerate(best, 1)]
+        rows += [[path, rank, weights.names[one], f"{chances[path][one]:.4f}"] for rank, one in enumerate(best, 1)]
         hits += [names[0] in right] if right else []
-        if index < n_shown or not right:
-            print(f"{path.name}:", ", ".join(f"{weights.names[one]} {chances[one]:.0%}" for one in best))
         if index < n_shown:
-            grid[index, 0].imshow(picture)
+            grid[index, 0].imshow(weights.read(path))
             grid[index, 0].axis("off")
-            grid[index, 1].barh(range(5), chances[best], tick_label=names)
+            grid[index, 1].barh(range(5), chances[path][best], tick_label=names)
             grid[index, 1].set(xlim=(0, 1), ylim=(4.6, -0.6))
     plt.show()
     write_table("top5.csv", ["picture", "rank", "name", "probability"], rows)

@@ -17,7 +17,8 @@ def begin(listing_id: str, namespace: dict[str, Any], data: str, out: str | None
     """All that can be refused comes first, so that the earlier run stays as it was."""
     listing, earlier = catalog.find(listing_id), current.run
     launch = earlier.launch_folder if earlier.observed.cells else Path.cwd()  # that run is still in its own folder
-    run = current.Run(dataclasses.replace(earlier.settings, data=data), target=listing.id, launch_folder=launch)
+    settings = dataclasses.replace(earlier.settings, data=data)
+    run = current.Run(settings, target=listing.id, launch_folder=launch, listing=listing)
     script = source.read(listing.path)
     defaults, values = parameters.defaults(script), {}
     with contextlib.chdir(launch):
