@@ -21,6 +21,7 @@ from tlbook.paths import atomic_write
 ACCURACY = {"metric": "test_accuracy", "curve": "val_accuracy"}
 ERROR = {"metric": "test_error", "curve": "val_loss"}
 CIFAR = {"metric": "test_accuracy", "curve": "test_accuracy"}
+SPAM = {"metric": "test_accuracy", "curve": "loss", "stated": "> 0.97"}
 MLP = "0.9107 (1), 0.9717 (10), 0.9837 (40)"
 WANTED: dict[str, dict[str, str]] = {  # by what follows `tlbook run`
     "ch02/mnist_simple": ACCURACY,
@@ -40,6 +41,10 @@ WANTED: dict[str, dict[str, str]] = {  # by what follows `tlbook run`
     "ch09/keras_layers": ACCURACY,
     "ch09/custom_layer": ACCURACY,
     "ch09/parameter_server": ACCURACY | {"curve": "loss"},
+    "ch14/classifier": SPAM,
+    "ch14/classifier --set network=cnn": SPAM,
+    "ch14/classifier --set network=mlp": SPAM,
+    "ch14/classifier --preset tuned": SPAM,
 }
 TURN = re.compile(r"(?:Epoch|Step) (\d+)")
 FIGURE = re.compile(r"(?:^(?:Epoch|Step) \d.*:.*|val (?:acc|loss):) ([\d.]+)$")  # the last on a line of progress
@@ -64,19 +69,29 @@ def with_other_cifar10(listing: catalog.Listing, arrays: Path, folder: Path) -> 
     return copy
 
 
-def run(name: str, seed: int, device: str, folder: Path, cifar10: Path | None) -> dict[str, Any]:
-    folder = folder / re.sub(r"\W+", "-", f"{name} {device} {seed}")
-    folder.mkdir(parents=True)
-    target, *options = name.split()
-    if cifar10 and "cifar10" in catalog.find(target).data:
-        target = str(with_other_cifar10(catalog.find(target), cifar10.absolute(), folder))
-    command = [sys.executable, "-m", "tlbook", "run", target, *options, f"--seed={seed}", f"--device={device}"]
-    started = time.perf_counter()
+def tlbook_run(arguments: list[str], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    command = [sys.executable, "-m", "tlbook", "run", *arguments, f"--out={folder}"]
     with (folder / "log.txt").open("wb") as log:
-        subprocess.run([*command, f"--out={folder}"], stdout=log, env=os.environ | {"TLBOOK_LANG": "en"}, check=True)
+        subprocess.run(command, stdout=log, env=os.environ | {"TLBOOK_LANG": "en"}, check=True)
+
+
+def run(name: str, seed: int, device: str, folder: Path, cifar10: Path | None) -> dict[str, Any]:
+    """A listing that needs another's model gets one from a run with the same preset."""
+    folder = folder / re.sub(r"\W+", "-", f"{name} {device} {seed}")
+    target, *options = name.split()
+    listing, common = catalog.find(target), [f"--seed={seed}", f"--device={device}"]
+    if cifar10 and "cifar10" in listing.data:
+        target = str(with_other_cifar10(listing, cifar10.absolute(), folder))
+    if listing.needs:
+        tlbook_run([listing.needs["listing"], *options * ("--preset" in options), *common], folder / "needed")
+        options.append(f"--set={listing.needs['parameter']}={folder / 'needed'}")
+    started = time.perf_counter()
+    tlbook_run([target, *options, *common], folder)
     result = json.loads((folder / "result.json").read_bytes())
     del result["placement"]
-    if target != result["target"]:
+    result["parameters"].pop(listing.needs.get("parameter"), None)  # a path on this computer
+    if target != listing.id:
         result |= {"data": "own", "datasets": {"cifar10": "own"}}
     curve = curve_in((folder / "log.txt").read_text(encoding="utf-8"))
     return result | {"curve": curve, "wall_seconds": round(time.perf_counter() - started)}

@@ -23,7 +23,8 @@ def test_the_pages_have_the_stored_figures():
 def test_references_are_at_their_listings_settings_on_more_than_a_sample():
     assert KEPT
     for listing, reference in KEPT:
-        defaults = parameters.defaults(source.read(listing.path))
+        preset = listing.presets.get(reference.name.partition("--preset ")[2], {})
+        defaults = parameters.defaults(source.read(listing.path)) | preset
         for run in reference.runs:
             changed = [name for name, value in run["parameters"].items() if value != defaults[name]]
             assert all(name in INTERVALS or f"{name}=" in reference.name for name in changed), reference.name
@@ -58,7 +59,10 @@ def test_list_marks_extrapolated_times(tmp_path):
     ("log", "curve"),
     [
         ("Epoch 2 of 9: validation loss 0.3, accuracy 0.91\nTest loss 0.2, accuracy 0.93", {"2": 0.91}),
-        ("[TL] Epoch 5 of 9 took 1.2s\n[TL]    train acc: 0.8\n[TL]    val loss: 0.4\n[TL]    val acc: 0.7", {"5": 0.7}),
+        (
+            "[TL] Epoch 5 of 9 took 1.2s\n[TL]    train acc: 0.8\n[TL]    val loss: 0.4\n[TL]    val acc: 0.7",
+            {"5": 0.7},
+        ),
     ],
 )
 def test_a_curve_is_read_from_what_the_listing_prints(log, curve, monkeypatch):

@@ -1,17 +1,21 @@
 """`tlbook upstream`. A repository made here, from one of our own listings, plays the authors'."""
 
 import json
+import re
 import shutil
 import subprocess
+import tomllib
 
 import helpers
 import pytest
 from click.testing import CliRunner
 
+from tlbook import paths
 from tlbook.blueprint import stored
 from tlbook.book import catalog
 from tlbook.cli import main
 from tlbook.upstream import check, drift, pins
+from tlbook.upstream.differences import differences
 
 LISTING = catalog.find("ch01/linear_regression")
 CODE = LISTING.path.read_text(encoding="utf-8")
@@ -61,14 +65,19 @@ def listing(tmp_path, code=CODE, accepted="{}"):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "signature"),
+    ("listing_id", "old", "new", "signature"),
     [
-        ("learning_rate = 0.0001", "learning_rate = 0.001", "learning_rate: 0.001 / 0.0001"),
-        ("n_epoch = 500", "n_epoch = 50", "length: 50 / 500"),
+        ("ch02/mnist_simple", "rate = 0.0001", "rate = 0.001", "has 0.001, and the authors' example has 0.0001"),
+        ("ch02/mnist_simple", "n_epoch = 500", "n_epoch = 50", "length: 50 / 500"),
+        ("ch05/word2vec", "skip_window - 1) %", "skip_window) %", "At training step 2 the listing feeds"),
+        ("ch07/frozenlake_q_network", "gamma * future", "future", "At training step 1 the listing feeds"),
+        ("ch07/frozenlake_q_table", "gamma = 0.99", "gamma = 0.9", "the listing's table"),
+        ("ch10/inception_v3", "/ 127.5 - 1", "/ 127.5 - 0.5", "For prediction 1 the listing feeds"),
     ],
 )
-def test_a_changed_hyperparameter_fails_against_the_authors_recording(old, new, signature, tmp_path):
-    original = catalog.find("ch02/mnist_simple").path
+def test_an_accident_fails_against_the_authors_recording(listing_id, old, new, signature, tmp_path):
+    """Also on a line that differs on purpose."""
+    original = catalog.find(listing_id).path
     copy = shutil.copytree(original.parent, tmp_path / "chapter") / original.name
     helpers.write(copy, original.read_text(encoding="utf-8").replace(old, new))
     status, output = upstream(copy)
@@ -76,13 +85,31 @@ def test_a_changed_hyperparameter_fails_against_the_authors_recording(old, new, 
     assert "DIFFERS" in (tmp_path / "reports/upstream.md").read_text(encoding="utf-8")
 
 
+def test_a_difference_on_purpose_names_its_erratum_and_the_authors_file():
+    status, output = upstream("ch07/frozenlake_q_network", "--json")
+    [row] = json.loads(output)["listings"]
+    assert (status, row["result"], row["errata"]) == (0, "on_purpose", ["terminal-value"])
+    assert (row["file"], row["commit"]) == ("example/tutorial_frozenlake_dqn.py", pins.pins()[row["repository"]].commit)
+
+
+def test_each_accepted_difference_has_an_erratum_and_each_recording_its_feeds_or_a_reason():
+    errata = tomllib.loads((paths.DATA / "errata.toml").read_text(encoding="utf-8"))
+    for one in catalog.listings():
+        for example in one.upstream:
+            theirs = stored.read(stored.path_of(one, check.SUFFIX), check.origin(one))[example.get("variant", "")]
+            assert bool(theirs.fed) != ("feeds_not_compared" in example), one.id
+            for reason in example.get("accepted", {}).values():
+                named = re.findall(r"erratum ([\w-]+)", reason)
+                assert named and set(named) <= set(errata), reason
+
+
 def test_an_example_that_crashes_is_still_compared_as_far_as_it_got():
     reuse = catalog.find("ch05/reuse_embeddings")
     mine = stored.of_listing(reuse)[""]
     theirs = stored.read(stored.path_of(reuse, check.SUFFIX), check.origin(reuse))[""]
-    assert list(check.differences(mine, theirs)) == ["upstream crash KeyError"]
+    assert list(differences(mine, theirs)) == ["upstream crash KeyError"]
     next(node for node in mine.nodes if node.kind == "layer").facts["embedding_size"] = 64
-    assert "fact EmbeddingInputlayer embedding_size: 64 / 128" in check.differences(mine, theirs)
+    assert "fact EmbeddingInputlayer embedding_size: 64 / 128" in differences(mine, theirs)
 
 
 def test_recording_then_accepting_a_difference_then_losing_it(authors, tmp_path):

@@ -32,6 +32,7 @@ train = True  # False: 只用检查点作画 / only draw, from the checkpoint
 image_size = 64
 n_filters = 64
 text_size = 128
+text_stddev = 0.02  # 文本编码器初始权重的大小 / of the text encoder's first weights
 z_dim = 512
 vocab_size = 8000  # 至少 / at least
 batch_size = 64
@@ -125,13 +126,14 @@ def shrink(images: tf.Tensor, last_act: str, name: str) -> Layer:
 # %%
 def encode_text(ids: tf.Tensor) -> tf.Tensor:
     with tf.variable_scope("rnnftxt", reuse=tf.AUTO_REUSE):
+        text_init = tf.random_normal_initializer(stddev=text_stddev)
         n_ids = max(vocab_size, vocab.unk_id + 1)  # erratum caption-vocabulary
-        net = tl.layers.EmbeddingInputlayer(ids, n_ids, 2 * text_size, E_init=w_init, name="rnn/wordembed")
+        net = tl.layers.EmbeddingInputlayer(ids, n_ids, 2 * text_size, E_init=text_init, name="rnn/wordembed")
         net = tl.layers.DynamicRNNLayer(
             net,
             cell_fn=tf.contrib.rnn.BasicLSTMCell,
             n_hidden=text_size,
-            initializer=w_init,
+            initializer=text_init,
             sequence_length=tl.layers.retrieve_seq_length_op2(ids),
             return_last=True,
             name="rnn/dynamic",
@@ -283,11 +285,12 @@ for epoch in range(1, n_epoch + 1 if train else 1):
 # %% tags=["addition"]
 from tlbook.datasets.captions import typed_words
 from tlbook.datasets.sentences import name_unknown
-from tlbook.lessons.evaluation import share_nearer
+from tlbook.lessons.evaluation import share_nearer, share_of_right_colour
 from tlbook.lessons.pictures import as_bytes, show_rows
 
 drawn = np.concatenate([as_bytes(draw(one.captions[0], count=1)) for one in held_out])
-steering = share_nearer(drawn, np.array([thumbnail(one.picture) for one in held_out]))
+their_own = np.array([thumbnail(one.picture) for one in held_out])
+steering, right_colour = share_nearer(drawn, their_own), share_of_right_colour(drawn, their_own)
 shown = [typed_words(sentence, vocab.vocab)] if sentence else [one.captions[0] for one in held_out[:5]]
 name_unknown([word for words in shown for word in words], vocab.vocab)
 show_rows("drawings", {" ".join(words): as_bytes(draw(words)) for words in shown})

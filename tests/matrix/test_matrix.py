@@ -24,7 +24,7 @@ def test_it_learns(cell, device, train, record_property):
     folder, _ = train(cell, device)
     result = helpers.result_in(folder)
     record_property("result", result)
-    assert cell.listing.broken_bounds(result["metrics"]) == {}
+    assert cell.listing.broken_bounds(result["metrics"], cell.choice) == {}
     assert {result["device"], *result["placement"].values()} == {device}
     assert bool(result["placement"]) == bool(result["steps"]) or cell.listing.cpu_only
     assert all((folder / picture).stat().st_size > 5000 for picture in cell.listing.pictures)

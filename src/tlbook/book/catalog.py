@@ -29,6 +29,7 @@ class Listing:
     presets: dict[str, dict[str, Any]] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
     quick_variants: dict[str, Any] = field(default_factory=dict)
+    bounds_for: dict[str, dict[str, dict[str, float]]] = field(default_factory=dict)
     multiple_of: dict[str, int] = field(default_factory=dict)
     renamed: dict[str, str] = field(default_factory=dict)
     loops: dict[str, str] = field(default_factory=lambda: {"epoch": "training"})
@@ -69,11 +70,11 @@ class Listing:
         """What the matrix trains: the defaults, as an empty name, and each other value of each choice."""
         return [name for name in self.variants if not name.startswith("preset=")]
 
-    def broken_bounds(self, metrics: dict[str, float]) -> dict[str, Any]:
+    def broken_bounds(self, metrics: dict[str, float], choice: str = "") -> dict[str, Any]:
         """A metric that is missing breaks its bound."""
         return {
             name: (metrics.get(name), bound)
-            for name, bound in self.bounds.items()
+            for name, bound in (self.bounds | self.bounds_for.get(choice, {})).items()
             if not bound.get("min", -math.inf) <= metrics.get(name, math.nan) <= bound.get("max", math.inf)
         }
 

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from skimage.transform import resize
 
+from tlbook.datasets.clothes import COLOURS
+
 BATCH_SIZE = 500
 
 
@@ -37,6 +39,13 @@ def share_nearer(made: np.ndarray, real: np.ndarray) -> float:
     """How often a made picture's thumbnail is nearer to its own real picture's than to another's. Chance is 0.5."""
     distances = np.linalg.norm(thumbnails(made)[:, None] - thumbnails(real), axis=2)
     return float((distances > distances.diagonal()[:, None]).sum() / (len(made) * (len(made) - 1)))
+
+
+def share_of_right_colour(made: np.ndarray, real: np.ndarray) -> float:
+    """How often a made picture has its real picture's colour, out of red, green, blue, yellow and white."""
+    palette = np.array([tint / np.linalg.norm(tint) for tint in map(np.array, COLOURS.values())])
+    made_colours, real_colours = ((images.mean(axis=(1, 2)) @ palette.T).argmax(axis=1) for images in (made, real))
+    return float(np.mean(made_colours == real_colours))
 
 
 def thumbnails(images: np.ndarray) -> np.ndarray:

@@ -2,6 +2,8 @@
 
 import itertools
 
+import numpy as np
+
 from tlbook.blueprint.comparison import compare
 from tlbook.blueprint.comparison.findings import Finding
 from tlbook.blueprint.model import Blueprint, Fed
@@ -24,7 +26,7 @@ def differences(mine: Blueprint, theirs: Blueprint) -> dict[str, str]:
             cause = problem.message or problem.error or problem.kind
             signature = f"{side} {problem.kind} {problem.error}".strip()
             found[signature] = text(f"upstream.{side}_stops", line=problem.line, cause=cause)
-        for remark in [] if blueprint.problems else unreached:  # or the problem is why
+        for remark in unreached if blueprint.nodes and not blueprint.problems else []:  # or those are why
             found[f"{side} {remark.key.removeprefix('diff.')}"] = text(f"upstream.{side}_unreached")
     return found | (fed_otherwise(mine.fed, theirs.fed) if theirs.fed else {})
 
@@ -38,14 +40,15 @@ def sentence(finding: Finding) -> str:
 
 
 def fed_otherwise(mine: list[Fed], theirs: list[Fed]) -> dict[str, str]:
-    """The first array that differs; later ones may follow from it. Its signature holds both sides' numbers."""
+    """A signature holds both sides' numbers, so that an accepted difference hides no accident."""
+    found = {}
     ordered = (sorted(side, key=lambda one: (one.step, one.shape, one.numbers)) for side in (mine, theirs))
     for ours, other in itertools.zip_longest(*ordered):
         if not (ours and other and are_alike(ours, other)):
             first, sides = ours or other, {"ours": described(ours), "theirs": described(other)}
             signature = f"fed at step {first.step}: {brief(ours)} / {brief(other)}"
-            return {signature: text(f"upstream.fed_{first.kind}", step=first.step, **sides)}
-    return {}
+            found[signature] = text(f"upstream.fed_{first.kind}", step=first.step, **sides)
+    return found
 
 
 def are_alike(ours: Fed, other: Fed) -> bool:
@@ -56,12 +59,15 @@ def are_alike(ours: Fed, other: Fed) -> bool:
 
 
 def brief(fed: Fed | None) -> str:
-    return " ".join(["x".join(map(str, fed.shape)), *(f"{number:.3g}" for number in fed.numbers)]) if fed else "None"
+    if fed is None:
+        return "None"
+    numbers = (np.format_float_positional(number, 3, fractional=False, trim="-") for number in fed.numbers)
+    return " ".join(["x".join(map(str, fed.shape)), *numbers])
 
 
 def described(fed: Fed | None) -> str:
     if fed is None:
         return shown(None)
-    least, most, mean, checksum = (f"{number:.4g}" for number in fed.numbers)
+    least, most, mean, checksum = map(shown, fed.numbers)
     shape = "×".join(map(str, fed.shape))
     return text("upstream.values", shape=shape, least=least, most=most, mean=mean, checksum=checksum)

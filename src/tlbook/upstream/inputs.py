@@ -7,6 +7,7 @@ import pickle
 import sys
 import types
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import tensorlayer as tl
@@ -15,6 +16,7 @@ from PIL import Image
 from tlbook import datasets
 from tlbook.bridge.tensorflow.namespace import v1
 from tlbook.datasets.labelled import read_labelled
+from tlbook.patching import patch, wrap
 from tlbook.storage.archive import object_array
 
 random = np.random.RandomState(0)
@@ -22,6 +24,21 @@ random = np.random.RandomState(0)
 
 def faces() -> None:
     tl.files.load_celebA_dataset()
+
+
+def text_from_its_start() -> None:
+    rewinding_demonstrations.apply()
+
+
+@patch()
+def rewinding_demonstrations() -> None:
+    """The authors' training begins where their demonstration batch of eight words has ended."""
+
+    def generate(generate_batch: Any, *args: Any, **kwargs: Any) -> Any:
+        centres, neighbours, next_index = generate_batch(*args, **kwargs)
+        return centres, neighbours, 0 if len(centres) == 8 else next_index
+
+    wrap(tl.nlp, "generate_skip_gram_batch", generate)
 
 
 def speeches() -> None:

@@ -1,5 +1,6 @@
 """The values that a script feeds its network. Two scripts that prepare the same input alike feed the same values."""
 
+import functools
 import io
 import random
 from typing import Any
@@ -83,7 +84,7 @@ def same_input() -> None:
     picture = made_up_picture()
     wrap(Image, "open", lambda open_picture, *_, **__: open_picture(io.BytesIO(picture)))
     for name in DRAWS:
-        wrap(np.random, name, draw_alike)
+        change(np.random, name, lambda draw: functools.partial(draw_alike, draw))
     for module in (np.random, random):
         replace(module, shuffle=lambda items: None)
     replace(playing, MOVES_WITHOUT_A_GRAPH=float("inf"))

@@ -79,7 +79,7 @@ def load(network: str, source: str, keras_file: str = "") -> Weights:
     size = 299 if network == "inception_v3" else 224
     if source.lower() == "random" or current.run.settings.is_recording:
         say("pretrained.random")
-        return Weights(source, None, size)
+        return Weights(source, None, size, crop=None if network == "vgg16" else 1)  # as with the book's files
     if source.lower() == "keras":
         [path] = datasets.files(keras_file or network)
         if current.run.settings.data == "sample":
