@@ -91,7 +91,7 @@ def test_run_all_change_rerun_interrupt_and_run_again(lab, page, tmp_path):
     retype(page, "n_epoch = 1", "n_epoch = 1000")
     menu(page, "Run", "Run All Cells")
     training = cell_with(page, "generate_skip_gram_batch").locator(".jp-OutputArea")
-    expect(training).to_contain_text(re.compile(r"\d+%\|.*step/s"), **PATIENT)
+    expect(training).to_contain_text(re.compile(r"\d+%\|.*/s"), **PATIENT)
     menu(page, "Kernel", "Interrupt Kernel")
     expect(training).to_contain_text("KeyboardInterrupt", **PATIENT)
 

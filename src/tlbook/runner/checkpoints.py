@@ -10,7 +10,7 @@ import tensorflow as tf
 
 from tlbook import current, storage
 from tlbook.bridge.tensorflow.graphs import saved_name
-from tlbook.bridge.tensorlayer.weights import assign
+from tlbook.bridge.tensorlayer import weights
 from tlbook.messages import TlbookError, say
 from tlbook.runner import results
 from tlbook.runner.identity import Identity
@@ -59,6 +59,10 @@ class Checkpoint:
 
     def values(self) -> list[Any]:
         return self.sess.run(self.variables) if self.variables else []
+
+    def assign(self, variables: list[Any], values: list[Any]) -> None:
+        if variables:
+            weights.assign(self.sess, variables, values)
 
     def epochs(self, n_epoch: int, stage: str = "training") -> "Turns":
         return self.turns(range(1, n_epoch + 1), stage)
@@ -123,10 +127,12 @@ class Checkpoint:
             earlier = self.path.rename(self.path.with_stem(f"checkpoint-{time.time_ns()}"))
             say("weights.starting_afresh", changes=changes, path=earlier.name)
         if start:
-            assign(self.sess, self.variables, start.values)
+            self.assign(self.variables, start.values)
             self.run.go_back_to(start.tally)
             for later in [cell for cell in self.starts if cell > self.seen.cells.running]:
                 del self.starts[later]
+        elif self.seen.cells and self.seen.cells.running is not None:  # a cluster's variables are about to be new
+            self.run.go_back_to(current.Tally())
         self.seen.saved_tally, self.seen.has_resumed = current.Tally(), False
         self.trained_as = self.identity.following({})
         return at_start
@@ -139,7 +145,7 @@ class Checkpoint:
     def take_up(self, saved: dict[str, Any]) -> tuple[Any, ...]:
         # A notebook's graph may also hold leftovers of an optimizer that was built twice.
         kept = {name: one for name, one in zip(self.names, self.variables, strict=True) if name in saved["variables"]}
-        assign(self.sess, list(kept.values()), [saved["variables"][name] for name in kept])
+        self.assign(list(kept.values()), [saved["variables"][name] for name in kept])
         self.seen.namespace.update(saved.get("carried", {}))
         self.trained_as = self.identity.following(saved)
         self.run.go_back_to(self.seen.saved_tally)
