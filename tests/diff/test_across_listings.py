@@ -11,7 +11,9 @@ from tlbook.book import catalog
 def test_a_listing_is_closest_to_itself_and_the_same_as_no_other_chapter(listing):
     variant, mine = list(stored.of_listing(listing).items())[-1]
     closest = diff.with_closest(Job(listing.path), mine, [])
-    assert (closest.reference.name, closest.reference.variant, closest.status) == (listing.id, variant, diff.SAME)
+    settings = listing.variants[variant].items()  # a preset may change no more of the network than a choice does
+    alike = [variant, *(name for name, values in listing.variants.items() if values and values.items() <= settings)]
+    assert (closest.reference.name, closest.reference.variant in alike, closest.status) == (listing.id, True, diff.SAME)
     for other in diff.shortlist(mine):
         theirs = stored.of_listing(other)[""]
         outcome = diff.Outcome(

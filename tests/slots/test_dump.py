@@ -12,6 +12,7 @@ from pyarrow import parquet
 
 from tlbook import slots, storage
 from tlbook.datasets import clicks
+from tlbook.lessons.clicks import Clicks
 from tlbook.messages import TlbookError
 
 FIELDS = [slots.sparse_float_vector('用户\t"id"\n', 5), slots.integer_sequence("=1+1", 3), slots.integer_value("7", 4)]
@@ -107,7 +108,9 @@ def test_a_killed_worker_loses_no_checkpoint_and_the_dump_is_complete(tmp_path):
     assert variables["finished_epochs"].tolist() == [30, 30]
     assert f"epoch {others}\n" not in log.read_text(encoding="utf-8")
     rows = [row for row in parquet.read_table("table.parquet").to_pylist() if row["field"] == "features"]
-    training = [line for number, line in enumerate((tmp_path / "log.tsv").read_text().splitlines()) if number % 10]
+    log_settings = {"views_column": 1, "click_column": 2, "items_column": 15}
+    is_held_out = Clicks("log.tsv", ["features", "1", "2", "3"], clicks.SIZES, **log_settings).is_held_out
+    training = np.array((tmp_path / "log.tsv").read_text().splitlines())[~is_held_out]
     seen = {int(item.split(":")[0]) for line in training for item in line.split("\t")[15:]}
     assert {row["id"] for row in rows} == {slot for slot in seen if slot < 55314}
     shards = np.concatenate([variables[f"field0/table/part_{n}"] for n in (0, 1)])
