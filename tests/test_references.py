@@ -50,6 +50,20 @@ def test_a_finished_run_is_told_whether_it_is_within_the_range(tmp_path):
     assert told("slip") == ["OUTSIDE the range"]
 
 
+def test_a_classifier_is_compared_only_with_a_reference_on_like_word_vectors(tmp_path):
+    helpers.succeeded(helpers.tlbook("run", "ch14/word_vectors", "--quick", "--max-steps=1", "--out=.", cwd=tmp_path))
+    options = ["--quick", "--max-steps=1", "--set=word_vectors=.", "--out=classifier"]
+    helpers.succeeded(helpers.tlbook("run", "ch14/classifier", *options, cwd=tmp_path))
+    listing, result = catalog.find("ch14/classifier"), helpers.result_in(tmp_path / "classifier")
+    assert result["built_on"]["parameters"] == helpers.result_in(tmp_path)["parameters"]
+
+    plain, *_, tuned = references.of_listing(listing)
+    whole = plain.runs[0] | {"parameters": plain.runs[0]["parameters"] | {"word_vectors": "anywhere"}}
+    assert references.matching(listing, whole) == plain
+    assert references.matching(listing, whole | {"built_on": result["built_on"]}) is None
+    assert references.matching(listing, whole | {"built_on": tuned.runs[0]["built_on"]}) is None
+
+
 def test_list_marks_extrapolated_times(tmp_path):
     lines = {line.split()[0]: line for line in helpers.tlbook("list", cwd=tmp_path).stdout.splitlines() if line}
     assert ("~" in lines["ch13/srgan"], "~" in lines["ch01/placeholders"]) == (True, False)

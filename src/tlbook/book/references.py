@@ -32,8 +32,9 @@ class Reference:
     def range(self) -> tuple[float, float]:
         """The runs' results, with room on each side for another seed."""
         least, most = min(self.values), max(self.values)
-        margin = max(most - least, ACCURACY_MARGIN if "accuracy" in self.metric else RELATIVE_MARGIN * most)
-        return least - margin, most + margin
+        is_accuracy = "accuracy" in self.metric
+        margin = max(most - least, ACCURACY_MARGIN if is_accuracy else RELATIVE_MARGIN * most)
+        return least - margin, min(most + margin, 1.0) if is_accuracy else most + margin
 
 
 def of_chapter(folder: Path) -> list[Reference]:
@@ -46,10 +47,12 @@ def of_listing(listing: Listing) -> list[Reference]:
 
 
 def matching(listing: Listing, result: dict[str, Any]) -> Reference | None:
-    """The one with this result's data and settings."""
+    """The one with this result's data and settings, and those of any run that it is built on."""
+    ignored = {*INTERVALS, listing.needs.get("parameter")}
 
     def training(run: dict[str, Any]) -> Any:
-        return run["datasets"], {name: value for name, value in run["parameters"].items() if name not in INTERVALS}
+        settings = {name: value for name, value in run["parameters"].items() if name not in ignored}
+        return run["datasets"], settings, run.get("built_on", {})
 
     return next((one for one in of_listing(listing) if training(one.runs[0]) == training(result)), None)
 

@@ -49,16 +49,17 @@ def begin(run: current.Run, listing: Listing | None, is_book_run: bool) -> None:
         say("run.usual_time", duration=duration(seconds))
 
 
-def datasets_of(run: current.Run, listing: Listing | None) -> dict[str, str]:
-    """A listing that only uses another's model has the data that the model was trained on."""
-    if run.observed.datasets or not (listing and listing.needs):
-        return run.observed.datasets
+def needed_result(run: current.Run, listing: Listing | None) -> dict[str, Any]:
+    """That of the run whose model this listing uses, if it uses one."""
+    if not (listing and listing.needs):
+        return {}
     model = run.parameters[listing.needs["parameter"]]
-    return read(Path(model).parent).get("datasets", {model: "own"})
+    return read(Path(model).parent) or {"datasets": {model: "own"}}
 
 
 def described(run: current.Run, listing: Listing | None, namespace: dict[str, Any]) -> dict[str, Any]:
-    seen, datasets = run.observed, datasets_of(run, listing)
+    seen, needed = run.observed, needed_result(run, listing)
+    datasets = seen.datasets or needed.get("datasets", {})
     measured = {name: namespace.get(name) for name in (listing.metrics if listing else [])}
     devices = set(seen.placement.values()) or {startup.device() if seen.has_session else "cpu"}
     kinds = [kind for name, kind in datasets.items() if name not in seen.not_trained_on]
@@ -71,6 +72,7 @@ def described(run: current.Run, listing: Listing | None, namespace: dict[str, An
         "datasets": datasets,
         "seed": run.settings.seed,
         "parameters": {name: namespace[name] for name in run.parameters} if listing else run.parameters,
+        "built_on": {key: needed[key] for key in ("parameters", "epochs") if key in needed},
         "steps": seen.steps,
         "seconds": round(seen.seconds, 3),
         "epochs": seen.epochs,
