@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-PARTS = ("training", "commands", "word_vectors", "click_log")
+PARTS = ("training", "commands", "click_log", "word_vectors")  # gensim last, since Python 3.14 has none
 
 
 @click.command()

@@ -23,7 +23,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version-file: .python-version
       - run: .ci/run gpu
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}

@@ -86,8 +86,7 @@ def test_three_has_numbers_for_neighbours(seed, train, tmp_path):
 
 
 def test_gensim_loads_the_vectors(train):
-    from gensim.models import KeyedVectors
-
+    KeyedVectors = pytest.importorskip("gensim.models", reason="gensim does not build on Python 3.14").KeyedVectors
     folder, output = train(WORD2VEC, "cpu")
     vectors = KeyedVectors.load_word2vec_format(str(folder / "vectors.txt"))
     assert f"Nearest to three: {', '.join(word for word, _ in vectors.most_similar('three', topn=8))}" in output
