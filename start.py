@@ -20,7 +20,8 @@ PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python
 IN_THE_CLONE = {"test": ("[dev]", "pytest"), "site": ("[site]", "website"), "jupyter": ("[jupyter]", "jupyterlab")}
 VERSIONS = ["3.14", "3.13", "3.12", "3.11"]  # TensorFlow has no build for 3.15 yet
 NO_PYTHON = """\
-需要 Python {oldest} 到 {newest}（TensorFlow 还不支持更新的版本），而这是 {this}。请另外安装 {newest}，再运行同一条命令。
+需要 Python {oldest} 到 {newest}（TensorFlow 还不支持更新的版本），而这是 {this}。
+请另外安装 {newest}，再运行同一条命令。
 tlbook needs Python {oldest} to {newest} (TensorFlow has no build for a later one), and this is {this}.
 Install {newest} beside it, and give the same command again."""
 
