@@ -78,7 +78,7 @@ def in_eight_bits(picture: Image.Image, is_unsigned: bool = False) -> Image.Imag
     darkest, brightest = (finite.min(), finite.max()) if finite.size else (0, 0)
     has_16_bits = picture.mode.startswith("I;16")
     whites = WHITES_IN_16_BITS if has_16_bits else WHITES_IN_32_BITS
-    black, white = 0, next((white for white in whites if white >= brightest), brightest)
+    black, white = 0.0, next((white for white in whites if white >= brightest), brightest)
     if has_16_bits and not (stored % 257).any():  # eight bits that were saved as sixteen
         white = 65535
     elif darkest < brightest and (
