@@ -138,6 +138,21 @@ def test_an_integer_flag_may_be_infinite_and_a_threshold_nan(tf):
         assert "..." not in str(np.zeros(2000))
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a script has always needed the guard")
+def test_a_pool_needs_no_main_guard_and_the_script_may_still_choose_how_it_starts(tmp_path):
+    code = """
+        import multiprocessing
+        print("began")
+        def square(x):
+            return x * x
+        assert multiprocessing.get_start_method(allow_none=True) is None
+        with multiprocessing.Pool(2) as pool:
+            assert pool.map(square, range(4)) == [0, 1, 4, 9]
+        """
+    output = helpers.succeeded(helpers.tlbook("run", helpers.write(tmp_path / "mine.py", code), cwd=tmp_path))
+    assert output.count("began") == 1
+
+
 def test_numpy_is_as_forgiving_as_in_2018(tmp_path):
     code = """
         import numpy as np

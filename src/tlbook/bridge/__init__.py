@@ -11,11 +11,11 @@ def install(device: str, speed_ups: bool) -> None:
     """Safe to call again. Each group of modules can be imported only once the one before it is in place."""
     startup.start_tensorflow(device)
     from tlbook.bridge import imports, rewriting
-    from tlbook.bridge.libraries import arrays, axes, fonts, integers, scipy_pictures, sentences
+    from tlbook.bridge.libraries import arrays, axes, fonts, integers, processes, scipy_pictures, sentences
     from tlbook.bridge.tensorflow import flags, optimizers, servers, sessions
 
     patching.apply(imports, rewriting, flags, optimizers, servers, sessions)
-    patching.apply(arrays, integers, scipy_pictures, sentences, axes, fonts)
+    patching.apply(arrays, integers, scipy_pictures, sentences, axes, fonts, processes)
     from tlbook.bridge import speed
     from tlbook.bridge.tensorlayer import batches, images, layers, loaders, spellings, weights, words
 

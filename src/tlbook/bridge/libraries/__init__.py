@@ -1,1 +1,1 @@
-"""NumPy, Matplotlib, gym and NLTK as they were in 2018."""
+"""NumPy, Matplotlib, gym, NLTK and `multiprocessing` as they were in 2018."""

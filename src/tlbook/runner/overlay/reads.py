@@ -2,6 +2,7 @@
 
 import builtins
 import functools
+import glob
 import importlib.machinery
 import io
 import itertools
@@ -14,7 +15,7 @@ from typing import Any
 from tlbook.bridge import rewriting
 from tlbook.bridge.readers_code import is_called_by_reader, is_readers
 from tlbook.messages import say
-from tlbook.patching import patch, wrap
+from tlbook.patching import patch, replace, wrap
 from tlbook.runner.overlay.files import Overlay
 
 active: list[Overlay] = []  # at most one; an audit hook cannot be removed, so it looks here
@@ -178,4 +179,6 @@ def python_reads() -> None:
         wrap(os.path, name, of_original)
     wrap(os, "listdir", list_folder)
     wrap(os, "scandir", scan_folder)
+    if sys.version_info[:2] == (3, 13):  # its `Path.glob` holds on to the functions that it found at the start
+        replace(vars(glob)["_StringGlobber"], scandir=staticmethod(os.scandir), lstat=staticmethod(os.lstat))
     rewriting.find_modules_with(ModuleFinder)
