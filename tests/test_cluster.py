@@ -146,7 +146,7 @@ def test_a_notebook_joins_and_builds_twice_and_all_workers_train_the_new_network
     notebook = nbformat.read(catalog.find(listing).notebook, as_version=4)
     cells = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
     cells = [cell.replace("tlbook.setup(", "tlbook.setup(max_steps=60, ") for cell in cells]
-    at = next(index for index, cell in enumerate(cells) if "tasks.join" in cell)
+    at = next(index for index, cell in enumerate(cells) if "= tf.train.Server(" in cell)
     join, network, session = cells[at : at + 3]
     edited = network.replace("tf.nn.relu", "tf.nn.tanh")
     is_shared = """

@@ -128,6 +128,13 @@ def test_weights_of_2018_load_into_a_network(tf, tl):
     assert sess.run(net.outputs).tolist() == [[6.5, 8.5]]
 
 
+def test_a_recon_layer_takes_the_sigmoid_by_either_name(tf, tl):
+    x = tf.placeholder(tf.float32, [None, 4])
+    hidden = tl.layers.DenseLayer(tl.layers.InputLayer(x), 3, act=tf.sigmoid)
+    for name, act in {"top": tf.sigmoid, "nn": tf.nn.sigmoid}.items():
+        assert tl.layers.ReconLayer(hidden, x, n_units=4, act=act, name=name).outputs.op.type == "Sigmoid"
+
+
 def test_an_integer_flag_may_be_infinite_and_a_threshold_nan(tf):
     import numpy as np  # as the reader's code gets it
 

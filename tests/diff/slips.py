@@ -103,7 +103,7 @@ def moved_layers(tree, lines):
     }
     for block in blocks(tree):
         for index, layer in enumerate(block):
-            if not is_chained_layer(layer):
+            if not is_chained_layer(layer) or len(block) == 1:  # an empty block is not Python
                 continue
             at = (layer.lineno, layer.col_offset)
             span = slice(layer.lineno - 1, layer.end_lineno)
@@ -125,10 +125,10 @@ def moved_layers(tree, lines):
                 )
 
 
-def is_used_with(source, at, name, choice):
-    """Whether the code there, or some use of the parameter there, is outside the branches of the other choices."""
+def is_used_with(source, at, name, choice, choices):
+    """Whether the code there, or some use of the parameter there, is outside what only the other choices run."""
     tree = ast.parse(source.code)
-    unused = []
+    unused = [node for node in tree.body if isinstance(node, ast.FunctionDef) and node.name in set(choices) - {choice}]
     for node in ast.walk(tree):
         if isinstance(node, ast.If | ast.IfExp) and (
             test := re.fullmatch(rf"{name} == '(\w+)'", ast.unparse(node.test))

@@ -33,7 +33,7 @@ def slip_cases(target):
         case = Case(target, mutant.kind, mutant.code, mutant.lines)
         for name, choices in listing.choices.items() if listing else ():
             default = choices[0]
-            other = next((one for one in choices if slips.is_used_with(code, mutant.at, name, one)), default)
+            other = next((one for one in choices if slips.is_used_with(code, mutant.at, name, one, choices)), default)
             if other != default:
                 chosen = mutant.code.replace(f'{name} = "{default}"', f'{name} = "{other}"')
                 case = case._replace(code=chosen, assignments=(f"{name}={other}",))

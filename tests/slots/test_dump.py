@@ -103,6 +103,7 @@ def test_a_killed_worker_loses_no_checkpoint_and_the_dump_is_complete(tmp_path):
     chiefs, others = storage.load("checkpoint.npz")["variables"]["finished_epochs"]
     assert (chief.returncode, chiefs, 2 <= others < 30) == (0, 30, True)
 
+    log.unlink()
     helpers.succeeded(helpers.tlbook(*command, cwd=tmp_path))
     variables = storage.load("checkpoint.npz")["variables"]
     assert variables["finished_epochs"].tolist() == [30, 30]

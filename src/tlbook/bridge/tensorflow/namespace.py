@@ -34,7 +34,7 @@ tensorflow1 = Namespace(
     v1,
     __version__=tf.__version__,
     compat=tf.compat,
-    nn=Namespace("tensorflow.nn", v1.nn),
+    nn=Namespace("tensorflow.nn", v1.nn, sigmoid=v1.sigmoid),  # one function, as ReconLayer's `==` expects
     contrib=Namespace("tensorflow.contrib", wrapt.lazy_import("tlbook.bridge.tensorflow.contrib")),
     examples=Namespace("tensorflow.examples", tutorials=Namespace("tutorials", mnist=mnist_tutorial)),
     train=Namespace("tensorflow.train", v1.train),
