@@ -61,6 +61,13 @@ def test_the_stored_blueprint_is_up_to_date(listing):
     assert stored.of_listing(listing), "run python -m tlbook.generate"
 
 
+def test_a_slip_in_what_map_fn_is_given_is_found(tmp_path):
+    code = catalog.find("ch04/cifar10_tfrecord").path.read_text(encoding="utf-8")
+    mine = helpers.write(tmp_path / "mine.py", code.replace("standardization, centres)", "standardization, -centres)"))
+    status, result = diff(mine, "ch04/cifar10_tfrecord", cwd=tmp_path)
+    assert (status, lines_of(result)) == (1, [code[: code.index("tf.map_fn")].count("\n") + 1])
+
+
 def test_the_lstm_that_stalled(tmp_path):
     process = helpers.tlbook(
         "diff", CASES / "sequence_loss_typed.py", CASES / "sequence_loss_reference.py", cwd=tmp_path

@@ -66,7 +66,7 @@ class NodeMaker:
         if op.type.startswith("QueueDequeue"):
             return self.queue(tensor, site)
         if op.type == "NextIteration" or (op.op_def.is_stateful and not op.type.startswith("Assign")):
-            return LiveNode(Node("random", op.type, site), tensor)
+            return LiveNode(Node("random", op.type, site), tensor, list(map(self.node_for, mapped_over(op))))
         return self.operation(tensor, site)
 
     def is_constant(self, op: tf.Operation) -> bool:
@@ -201,3 +201,10 @@ def output_name(layer: Any, tensor: tf.Tensor) -> str:
     """`nce_cost`, `final_state` ...; `outputs` also for what goes into the activation."""
     named = {name: tf.nest.flatten(value) for name, value in vars(layer).items() if not name.startswith("all_")}
     return next((name for name, values in named.items() if any(value is tensor for value in values)), "outputs")
+
+
+def mapped_over(op: tf.Operation) -> list[tf.Tensor]:
+    """What `tf.map_fn` or `tf.scan` was given, if this op gathers its results."""
+    earlier = graphs.ancestors([op]) if op.type == "TensorArrayGatherV3" else ()
+    given = [one for one in earlier if one.type == "TensorArrayScatterV3" and site_of.get(one) == site_of.get(op)]
+    return [one.inputs[2] for one in sorted(given, key=lambda one: one.name)]
