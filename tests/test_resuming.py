@@ -131,40 +131,15 @@ def keep(name):
 
 
 def test_a_notebook_that_is_edited_interrupted_and_corrected(tmp_path):
-    setup, imports, settings, data, network, optimizer, training, *rest = cells_of("ch03/mlp")
+    setup, imports, settings, data, network, optimizer, evaluation, training, *rest = cells_of("ch03/mlp")
     settings = re.sub(r"n_epoch = .*", "n_epoch = 2", settings)
     interrupted = training.replace("    if epoch == 1", "    print(interrupt())\n    if epoch == 1")
-    cells = [
-        setup.replace("setup()", "setup(device='cpu')"),
-        imports,
-        settings,
-        data,
-        network,
-        optimizer,
-        training,
-        *rest,
-    ]
-    cells += [
-        keep("first"),
-        network.replace("tf.nn.relu", "tf.nn.sigmoid"),
-        optimizer,
-        training,
-        *rest,
-        keep("sigmoid"),
-    ]
-    cells += [
-        network,
-        optimizer.replace("AdamOptimizer", "AdamOptimiser"),
-        optimizer.replace("Adam", "GradientDescent"),
-    ]
-    cells += [
-        "def interrupt(): raise RuntimeError",
-        interrupted,
-        "print('left', os.listdir())",
-        training,
-        *rest,
-        keep("sgd"),
-    ]
+    cells = [setup.replace("setup()", "setup(device='cpu')"), imports, settings, data]
+    cells += [network, optimizer, evaluation, training, *rest, keep("first")]
+    cells += [network.replace("tf.nn.relu", "tf.nn.sigmoid"), optimizer, evaluation, training, *rest, keep("sigmoid")]
+    misspelt, corrected = (optimizer.replace("AdamOptimizer", name) for name in ("Adan", "GradientDescentOptimizer"))
+    cells += [network, misspelt, corrected, evaluation, "def interrupt(): raise RuntimeError", interrupted]
+    cells += ["print('left', os.listdir())", training, *rest, keep("sgd")]
     cells += [settings.replace('"dropout"', '"drop"'), training.replace("**net.all_drop", "**no_dropout"), *rest]
     outputs = helpers.execute(helpers.notebook_of("import os", *cells), tmp_path, allow_errors=True)
 

@@ -63,7 +63,7 @@ def test_a_small_corpus_trains_resumes_and_refuses_other_settings(tiny, tmp_path
 
     assert "Resuming" in helpers.succeeded(helpers.tlbook(*tiny, "--max-steps=1", cwd=tmp_path))
     at_41 = storage.load(tmp_path / "输出/checkpoint.npz")
-    assert at_41["progress"][0] == 41
+    assert at_41["progress"][0] == {"steps": 41}
     assert helpers.result_in(tmp_path / "输出")["metrics"]["initial_loss"] == first["metrics"]["initial_loss"]
     accumulated = "word2vec_layer/embeddings/Adagrad"  # only ever grows, unless it was reset
     assert (at_41["variables"][accumulated] >= at_40["variables"][accumulated]).all()
@@ -74,9 +74,15 @@ def test_a_small_corpus_trains_resumes_and_refuses_other_settings(tiny, tmp_path
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows cannot send Ctrl-C to one process")
 def test_ctrl_c_leaves_the_last_checkpoint_whole(tiny, tmp_path):
-    endless = [*tiny, "--set=n_epoch=1000000", "--set=save_freq=1", "--set=print_freq=50"]
+    endless = [*tiny, "--set=n_epoch=1000000", "--set=print_freq=50"]
+    saving_at_every_step = """if True:
+        import wrapt, tlbook.cli
+        at_once = {"SECONDS_BETWEEN_SAVES": 0, "SHARE_FOR_SAVING": 1e9}
+        wrapt.register_post_import_hook(lambda module: vars(module).update(at_once), "tlbook.runner.checkpoints")
+        tlbook.cli.main()
+        """
     with subprocess.Popen(
-        [sys.executable, "-u", "-m", "tlbook", *endless],
+        [sys.executable, "-u", "-c", saving_at_every_step, *endless],
         env=helpers.ENVIRONMENT,
         stdout=subprocess.PIPE,
         encoding="utf-8",
@@ -87,7 +93,7 @@ def test_ctrl_c_leaves_the_last_checkpoint_whole(tiny, tmp_path):
         assert "Interrupted" in process.stdout.read()
     assert process.returncode == 130
     assert os.listdir(tmp_path / "输出") == ["checkpoint.npz"]
-    assert storage.load(tmp_path / "输出/checkpoint.npz")["progress"][0] >= 99
+    assert storage.load(tmp_path / "输出/checkpoint.npz")["progress"][0]["steps"] >= 99
 
 
 TRAINER = """

@@ -2,8 +2,8 @@
 
 import functools
 import importlib.util
+import os
 import sys
-import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
 from types import FrameType
@@ -16,7 +16,8 @@ from tlbook.paths import CHAPTERS, PACKAGE
 def library_folders() -> list[Path]:
     tensorflow = importlib.util.find_spec("tensorflow")
     assert tensorflow and tensorflow.origin
-    return [PACKAGE, Path(sysconfig.get_path("stdlib")).resolve(), Path(tensorflow.origin).resolve().parent.parent]
+    # Not by sysconfig: it imports a module as it starts, and that import asks here.
+    return [PACKAGE, Path(os.__file__).resolve().parent, Path(tensorflow.origin).resolve().parent.parent]
 
 
 @functools.cache
