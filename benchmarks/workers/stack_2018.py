@@ -20,6 +20,7 @@ from benchmarks.workers.channel import ask, to_benchmark
 from benchmarks.workers.stopwatch import Stopwatch
 
 matplotlib.use("Agg")
+import matplotlib.pyplot as plt  # noqa: E402
 import tensorlayer as tl  # noqa: E402
 
 channel = to_benchmark()
@@ -54,6 +55,7 @@ for name in job["loaders"]:  # their hosts are gone
     setattr(tl.files, name, functools.partial(ask, channel, "tensorlayer.files:" + name))
 
 gym.make = make_seeded_game
+plt.ion = mock.Mock()  # with no screen it redraws at each stroke, and a map of 500 words takes a quarter of an hour
 nltk.tokenize.sent_tokenize = lambda text, language: [text]  # its model is a download
 np.random.seed(job["seed"])
 tf.set_random_seed(job["seed"])
