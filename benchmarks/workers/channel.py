@@ -6,6 +6,7 @@ import pickle
 import threading
 import time
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -34,18 +35,22 @@ class Channel:
         return unpickler.load()
 
     def described(self, value: Any) -> Any:
-        if type(value) in PLAIN:
+        if type(value) in PLAIN or value is set or value is slice:  # pickle makes those two by calling the class
             return None
         if isinstance(value, Remote):
             return "yours", value.key
         if isinstance(value, (np.ndarray, np.generic)):
             return "array", (value.tobytes(), value.dtype.str, value.shape)
+        if isinstance(value, Path):
+            return "path", str(value)
         self.lent[id(value)] = value
         return "mine", id(value)
 
     def rebuilt(self, kind: str, content: Any) -> Any:
         if kind == "array":
             return np.frombuffer(content[0], content[1]).reshape(content[2]).copy()[()]
+        if kind == "path":
+            return Path(content)
         return self.lent[content] if kind == "yours" else Remote(self, content)
 
 
@@ -58,7 +63,7 @@ class Remote:
         self.channel, self.key = channel, key
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("__"):  # NumPy asks whether it is an array
+        if name.startswith(("__", "_subs_tree", "_get_type_vars")):  # NumPy and `typing` ask what it is
             raise AttributeError(name)
         return ask(self.channel, "builtins:getattr", self, name)
 
@@ -70,6 +75,12 @@ class Remote:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         return ask(self.channel, "operator:call", self, *args, **kwargs)
+
+    def __bool__(self) -> bool:
+        return ask(self.channel, "builtins:bool", self)
+
+    def __len__(self) -> int:
+        return ask(self.channel, "builtins:len", self)
 
     def __iter__(self) -> Any:
         items = ask(self.channel, "builtins:iter", self)
