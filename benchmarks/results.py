@@ -8,14 +8,18 @@ import click
 from benchmarks.side_by_side import Trial, workers_for
 from tlbook.book import catalog
 
-RELU = {"model": "relu"}
+
+def as_online(listing: str, settings: dict[str, int], metric: str) -> Trial:
+    return Trial(listing, catalog.find(listing).presets["online"] | settings, metric=metric)
+
+
 TRIALS = [  # each with its number of seeds
     (Trial("ch02/mlp_dropout1", {"n_epoch": 10}, metric="test_accuracy"), 1),
     (Trial("ch03/mlp", {"n_epoch": 10}, metric="test_accuracy"), 1),
     (Trial("ch03/sparse_autoencoder", {"n_epoch": 5}, metric="test_error"), 1),
-    (Trial("ch03/denoising_autoencoder", RELU | {"n_epoch": 5}, metric="test_error"), 1),
-    (Trial("ch03/stacked_autoencoder", RELU | {"n_pretrain_epoch": 2, "n_epoch": 5}, metric="test_accuracy"), 1),
-    (Trial("ch04/mnist_cnn", {"n_epoch": 2, "learning_rate": 0.0001}, metric="test_accuracy"), 1),
+    (as_online("ch03/denoising_autoencoder", {"n_epoch": 5}, metric="test_error"), 1),
+    (as_online("ch03/stacked_autoencoder", {"n_pretrain_epoch": 2, "n_epoch": 5}, metric="test_accuracy"), 1),
+    (as_online("ch04/mnist_cnn", {"n_epoch": 2}, metric="test_accuracy"), 1),
     (Trial("ch06/generate_text", {"n_epoch": 3}, metric="valid_perplexity"), 1),
     (Trial("ch07/frozenlake_q_table", {}, metric="greedy_success"), 5),
     (Trial("ch07/frozenlake_q_network", {"n_episodes": 2000}, metric="greedy_success"), 3),
