@@ -32,7 +32,7 @@ def vgg(images: tf.Tensor) -> tf.Tensor:
 def inception(images: tf.Tensor) -> tf.Tensor:
     """Class 0 is the background, as in TF-Slim's checkpoint."""
     with slim.arg_scope(inception_v3.inception_v3_arg_scope(batch_norm_decay=0.95, updates_collections=None)):
-        logits, _ = inception_v3.inception_v3(images / 127.5 - 1, 11, create_aux_logits=False, **pretrained.NARROW)
+        logits, _ = inception_v3.inception_v3(images / 127.5 - 1, 11, **pretrained.NARROW)
     return logits[:, 1:]
 
 

@@ -82,6 +82,7 @@ def few_steps(listing, variant, folder):
         "ch05/reuse_embeddings": {"model": str(folder / "word2vec.npz")},
         "ch06/generate_text": {"corpus": str(paths.DATA / "samples/speeches/addresses.txt")},
         "ch07/pong": {"n_episodes": 2},
+        "ch10/inception_v3": {"weights": "random"},  # of the book's shapes; the stand-in needs today's slim
         "ch14/classifier": {"word_vectors": str(helpers.TESTS / "fixtures/runs_in_format_1/vectors/messages.npz")},
         "ch14/service": {"classifier": str(helpers.TESTS / "fixtures/runs_in_format_1/classifier/model")},
     }.get(listing.id, {})

@@ -23,10 +23,11 @@ pictures = None  # 你自己的图片或文件夹 / a picture or a folder of you
 weights = "keras"  # 或一个文件，如书中的 / or a file, such as the book's inception_v3.ckpt
 
 # %% [markdown]
-# 层的名字必须与检查点里的作用域相同。它有 1,001 类，0 号是“背景”。辅助分类器只在训练时有用，这里不建。
+# 层的名字必须与检查点里的作用域相同。它有 1,001 类，0 号是“背景”。辅助分类器只在训练时有用；
+# 权重里没有它时，`loaded.slim_args` 会把它省去。
 #
 # The layer's name has to be the checkpoint's scope. There are 1,001 classes, of which 0 is the background. The
-# auxiliary classifier serves only in training, so it is not built.
+# auxiliary classifier serves only in training; `loaded.slim_args` leaves it out where the weights lack it.
 
 # %% tags=["supplied"]
 # 由 tlbook 提供：读取权重和图片。Supplied by tlbook: reading the weights and the pictures.
@@ -39,7 +40,7 @@ files = to_classify(pictures, loaded)
 
 # %%
 x = tf.placeholder(tf.float32, [None, loaded.image_size, loaded.image_size, 3])
-slim_args = {"num_classes": 1 + len(loaded.names), "is_training": False, "create_aux_logits": False}
+slim_args = {"num_classes": 1 + len(loaded.names), "is_training": False}
 net = tl.layers.InputLayer(x, name="input_layer")
 with tf.contrib.slim.arg_scope(inception_v3_arg_scope()):
     net = tl.layers.SlimNetsLayer(net, inception_v3, slim_args={**slim_args, **loaded.slim_args}, name="InceptionV3")

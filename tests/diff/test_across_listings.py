@@ -2,8 +2,8 @@
 
 import pytest
 
-from tlbook.blueprint import diff, report, stored
-from tlbook.blueprint.record import Job
+from tlbook.blueprint import diff, likeness, report, stored
+from tlbook.blueprint.job import Job
 from tlbook.book import catalog
 
 
@@ -14,7 +14,7 @@ def test_a_listing_is_closest_to_itself_and_the_same_as_no_other_chapter(listing
     settings = listing.variants[variant].items()  # a preset may change no more of the network than a choice does
     alike = [variant, *(name for name, values in listing.variants.items() if values and values.items() <= settings)]
     assert (closest.reference.name, closest.reference.variant in alike, closest.status) == (listing.id, True, diff.SAME)
-    for other in diff.shortlist(mine):
+    for other in likeness.shortlist(mine, likeness.of_text(listing.path)):
         theirs = stored.of_listing(other)[""]
         outcome = diff.Outcome(
             listing.path, mine, diff.Reference(other.id, other.path, theirs), diff.compare(mine, theirs)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from diff import rewrites, slips
-from tlbook.blueprint import diff, record, report
+from tlbook.blueprint import SECONDS, diff, report
 from tlbook.book import catalog, source
 
 SCRIPTS = sorted(Path(__file__).with_name("scripts").glob("*.py"))
@@ -55,7 +55,7 @@ def reports(cases):
             paths = [Path(folder, f"case{number}.py") for number in range(len(its_cases))]
             for path, case in zip(paths, its_cases, strict=True):
                 path.write_text(case.code, encoding="utf-8")
-            outcomes = diff.diff(paths, target, assignments, record.OWN_SECONDS)
+            outcomes = diff.diff(paths, target, assignments, SECONDS)
             yield from zip(its_cases, map(report.as_json, outcomes), strict=True)
 
 

@@ -3,4 +3,4 @@
 `record` runs a script under `recorder` in a child process; `comparison` sets two blueprints side by side.
 """
 
-SECONDS = 30  # that a reader's script may run, TensorFlow's start not counted
+SECONDS = 300  # that a script may run, TensorFlow's start not counted: the largest listing on a slow laptop

@@ -1,24 +1,20 @@
 """`tlbook diff`: a reader's files against a reference, or each against its closest listing."""
 
-import contextlib
 import dataclasses
-import functools
-import re
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tlbook.blueprint import stored
+from tlbook.blueprint import likeness, stored
 from tlbook.blueprint.comparison import Comparison, Remark, compare
+from tlbook.blueprint.job import Job
 from tlbook.blueprint.model import Blueprint
-from tlbook.blueprint.record import Job, record, record_all
+from tlbook.blueprint.record import record, record_all
 from tlbook.book import catalog, parameters, source
 from tlbook.book.catalog import Listing
-from tlbook.messages import TlbookError
 
 SAME, DIFFERENT, CANNOT_TELL = 0, 1, 2
-SHORTLIST = 7
+TEXT_WEIGHT = 4  # in differences: what a text that is quite the same makes up for
 
 
 @dataclass
@@ -76,19 +72,23 @@ def diff(paths: Sequence[Path], target: str | None, assignments: Sequence[str], 
 
 
 def with_closest(job: Job, mine: Blueprint, assignments: Sequence[str]) -> Outcome:
-    if not mine.phases and (needy := listing_it_resembles(job.script)):  # it may only lack the file that it reads
-        mine = record(dataclasses.replace(job, needs=needy.needs))
+    by_text = likeness.of_text(job.script)
+    nearest = max(by_text, key=by_text.__getitem__)
+    if nearest.needs and not mine.phases:  # it may only lack the file that it reads
+        mine = record(dataclasses.replace(job, needs=nearest.needs))
     outcomes = [
-        Outcome(job.script, mine, Reference(listing.id, listing.path, theirs, listing, variant), compare(mine, theirs))
-        for listing in shortlist(mine)
-        for variant, theirs in variants_of(listing).items()
+        against(job, mine, listing, variant)
+        for listing in likeness.shortlist(mine, by_text)
+        for variant in stored.variants_of(listing)
     ]
-    main_nodes = len(mine.beneath(*main_roots(mine)))
-    close = [outcome for outcome in outcomes if 2 * outcome.comparison.shared_nodes > main_nodes]
-    if not close:
+    close = [one for one in outcomes if 2 * one.comparison.shared_nodes > len(likeness.main_nodes(mine))]
+    if close:
+        best = min(close, key=lambda outcome: remoteness(outcome, by_text))
+    elif (mine.problems or not mine.phases) and by_text[nearest] > likeness.CLOSE_TEXT:  # it has built too little
+        best = against(job, mine, nearest, "")
+    else:
         remark = Remark("diff.nothing_close" if mine.phases else "diff.empty")
         return Outcome(job.script, mine, None, Comparison(unreached=[remark]))
-    best = min(close, key=closeness)
     if assignments and best.reference and best.reference.listing:
         listing = best.reference.listing
         overrides = parameters.overrides(source.read(listing.path), listing, assignments)
@@ -98,49 +98,18 @@ def with_closest(job: Job, mine: Blueprint, assignments: Sequence[str]) -> Outco
     return best
 
 
-def shortlist(mine: Blueprint) -> list[Listing]:
-    """Aligning two graphs is slow, so only the listings with the most similar parts are tried."""
-    my_parts = parts(mine)
-
-    def likeness(listing: Listing) -> float:
-        theirs = map(parts, variants_of(listing).values())
-        return max((my_parts & other).total() / ((my_parts | other).total() or 1) for other in theirs)
-
-    return sorted(catalog.with_blueprints(), key=likeness, reverse=True)[:SHORTLIST]
+def against(job: Job, mine: Blueprint, listing: Listing, variant: str) -> Outcome:
+    theirs = stored.variants_of(listing)[variant]
+    return Outcome(
+        job.script, mine, Reference(listing.id, listing.path, theirs, listing, variant), compare(mine, theirs)
+    )
 
 
-def parts(blueprint: Blueprint) -> Counter[str]:
-    """How often each kind of node, and each layer's name, stands beneath the main computation."""
-    nodes = [blueprint.nodes[index] for index in blueprint.beneath(*main_roots(blueprint))]
-    return Counter([node.type for node in nodes] + [node.label for node in nodes if node.label])
-
-
-@functools.cache
-def variants_of(listing: Listing) -> dict[str, Blueprint]:
-    return stored.of_listing(listing) or {"": record(stored.job_for(listing, {}))}
-
-
-def main_roots(blueprint: Blueprint) -> list[int]:
-    """What a script is about: its training or, if it has none, its first computation."""
-    return [phase.root for phase in (blueprint.phases_of("training") or blueprint.phases)[:1]]
-
-
-def closeness(outcome: Outcome) -> tuple[float, float]:
-    """Listings that compute the same are told apart by the library calls that they make."""
-    assert outcome.reference
-    comparison = outcome.comparison
-    distance = round(comparison.distance + len(comparison.findings) / 2, 1)
-    return distance, -resemblance(outcome.path, outcome.reference.path)
-
-
-def resemblance(first: Path, second: Path) -> float:
-    with contextlib.suppress(TlbookError):
-        a, b = (set(re.findall(r"\.(\w+)\(|\b(\w+)=", source.read(path).code)) for path in (first, second))
-        return len(a & b) / (len(a | b) or 1)
-    return 0
-
-
-def listing_it_resembles(path: Path) -> Listing | None:
-    """The listing whose calls are most like the file's, if that is one that reads another's output."""
-    listing = max(catalog.with_blueprints(), key=lambda listing: resemblance(path, listing.path))
-    return listing if listing.needs else None
+def remoteness(outcome: Outcome, by_text: dict[Listing, float]) -> tuple[float, float]:
+    """Listings that compute the same are told apart by their text. What a file has not reached tells nothing."""
+    assert outcome.reference and outcome.reference.listing
+    mine, comparison, alike = outcome.blueprint, outcome.comparison, by_text[outcome.reference.listing]
+    if all(phase.kind == "unrun" for phase in mine.phases):
+        unshared = max(0, len(likeness.main_nodes(mine)) - comparison.shared_nodes)
+        return len(comparison.findings) + unshared / 2 - TEXT_WEIGHT * alike, comparison.distance
+    return round(comparison.distance + len(comparison.findings) / 2, 1), -alike

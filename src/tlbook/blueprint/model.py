@@ -6,7 +6,8 @@ from typing import Any
 
 from tlbook.walking import in_order
 
-FORMAT = 1
+FORMAT = 1  # a list or a field that a file lacks is empty
+LISTS = ("nodes", "phases", "counts", "problems", "scorings", "flaws")
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,24 @@ class Count:
     kind: str
     value: float
     site: CallSite
+    unit: str = "turns"  # or, where that is known, epochs, steps or games
+
+
+@dataclass
+class Scoring:
+    """A place where the network is run on a known part of the book's data, without training."""
+
+    part: str  # training, validation or test
+    site: CallSite
+    is_final: bool = False  # no training follows it, and no training loop is around it
+
+
+@dataclass
+class Flaw:
+    """Something that went wrong as the script ran, though it did not crash."""
+
+    kind: str  # empty_batch, stale_batch, other_labels or nan
+    site: CallSite
 
 
 @dataclass
@@ -98,6 +117,8 @@ class Blueprint:
     changed: list[str] = field(default_factory=list)  # variables that were trained or assigned
     problems: list[Problem] = field(default_factory=list)
     fed: list[Fed] = field(default_factory=list)  # only of a recording on made-up input
+    scorings: list[Scoring] = field(default_factory=list)
+    flaws: list[Flaw] = field(default_factory=list)
 
     def phases_of(self, kind: str) -> list[Phase]:
         return [phase for phase in self.phases if phase.kind == kind]
@@ -130,7 +151,7 @@ class Blueprint:
             fields = {name: value for name, value in vars(item).items() if value not in (None, "", [], {})}
             return fields | ({"site": sites.setdefault(item.site, len(sites))} if "site" in fields else {})
 
-        parts = {name: list(map(plain, getattr(self, name))) for name in ("nodes", "phases", "counts", "problems")}
+        parts = {name: list(map(plain, getattr(self, name))) for name in LISTS}
         parts |= {"fed": list(map(vars, self.fed))} if self.fed else {}
         return {"format": FORMAT, **parts, "changed": self.changed, "sites": list(map(dataclasses.astuple, sites))}
 
@@ -152,7 +173,8 @@ class Blueprint:
         ]
 
         def items(name: str, kind: Any) -> list[Any]:
-            return [kind(**item | ({"site": sites[item["site"]]} if "site" in item else {})) for item in data[name]]
+            stored = data.get(name, [])
+            return [kind(**item | ({"site": sites[item["site"]]} if "site" in item else {})) for item in stored]
 
         return cls(
             items("nodes", Node),
@@ -160,5 +182,7 @@ class Blueprint:
             items("counts", Count),
             data["changed"],
             items("problems", Problem),
-            [Fed(**item) for item in data.get("fed", [])],
+            items("fed", Fed),
+            items("scorings", Scoring),
+            items("flaws", Flaw),
         )

@@ -8,7 +8,7 @@ from tlbook.blueprint import wording
 from tlbook.blueprint.comparison import Remark
 from tlbook.blueprint.comparison.findings import Finding, SourceLine
 from tlbook.blueprint.diff import Outcome
-from tlbook.blueprint.model import Problem
+from tlbook.blueprint.model import Count, Problem
 from tlbook.book import source
 from tlbook.diagnosis import errata
 from tlbook.messages import TlbookError, text, translated
@@ -38,7 +38,7 @@ def erratum_of(outcome: Outcome, finding: Finding) -> errata.Erratum | None:
 
 
 def remark_text(outcome: Outcome, remark: Remark) -> str:
-    values = dict(remark.values)
+    values = {name: wording.counted(one) if isinstance(one, Count) else one for name, one in remark.values.items()}
     if remark.place:
         values["place"] = describe(outcome.path, remark.place)
     if remark.reference_place and outcome.reference:

@@ -1,19 +1,21 @@
 """Blueprints kept beside the listings, so that `diff` runs only the reader's file and CI needs no checkout."""
 
+import functools
 import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
+from tlbook.blueprint.job import Job
 from tlbook.blueprint.model import FORMAT, Blueprint
-from tlbook.blueprint.record import OWN_SECONDS, Job, record_all
+from tlbook.blueprint.record import record, record_all
 from tlbook.book import source
 from tlbook.book.catalog import Listing
 from tlbook.paths import atomic_write
 
 
 def job_for(listing: Listing, overrides: dict[str, Any]) -> Job:
-    return Job(listing.path, overrides, OWN_SECONDS, needs=listing.needs)
+    return Job(listing.path, overrides, needs=listing.needs)
 
 
 def path_of(listing: Listing, suffix: str = "") -> Path:
@@ -41,6 +43,12 @@ def write(path: Path, made_from: str, blueprints: dict[str, Blueprint]) -> None:
 
 def of_listing(listing: Listing) -> dict[str, Blueprint] | None:
     return read(path_of(listing), fingerprint(listing))
+
+
+@functools.cache
+def variants_of(listing: Listing) -> dict[str, Blueprint]:
+    """A listing that has been changed is recorded afresh."""
+    return of_listing(listing) or {"": record(job_for(listing, {}))}
 
 
 def record_listings(listings: list[Listing]) -> None:

@@ -4,7 +4,8 @@ from typing import Any
 
 from tlbook.blueprint.comparison import blame
 from tlbook.blueprint.comparison.facts import is_number
-from tlbook.blueprint.comparison.findings import Finding
+from tlbook.blueprint.comparison.findings import REWIRING, Finding
+from tlbook.blueprint.model import Count, Node
 from tlbook.messages import catalogue, text
 
 # Ops that readers know by another name.
@@ -18,6 +19,8 @@ SPELLINGS = {
     "Mul": "*",
     "RealDiv": "/",
     "SparseSoftmaxCrossEntropyWithLogits": "cross_entropy",
+    "Pow": "**",
+    "Neg": "-",
 }
 ACTIVATIONS = {"Relu", "Relu6", "Sigmoid", "Tanh", "Softplus", "Softmax", "Elu", "Selu", "LeakyRelu", "Softsign"}
 EFFECT_BY_WORD = {
@@ -43,6 +46,10 @@ EFFECT_BY_WORD = {
     "state": "state",
     "schedule": "schedule",
     "clip": "clipping",
+    "rule": "q_rule",
+    "discount": "discount",
+    "explores": "exploring",
+    "prefers": "exploring",
 }
 
 
@@ -56,8 +63,32 @@ def shown(value: Any) -> str:
     return f"{value:.7g}" if is_number(value) else str(value)
 
 
+def described(node: Node) -> str:
+    """A layer by its kind and size. An op that a library function made, by the function that the reader typed."""
+    sizes = [node.facts[name] for name in ("n_units", "n_hidden", "embedding_size") if name in node.facts]
+    if sizes:
+        return text("diff.with_units", layer=node.type, count=sizes[0])
+    if node.kind == "layer" and len(shape := node.facts.get("shape", ())) == 4:
+        return text("diff.with_filters", layer=node.type, count=shape[3], height=shape[0], width=shape[1])
+    if node.type == "dropout":
+        return text("diff.with_keep", keep=shown(node.facts["keep"]))
+    if "ksize" in node.facts:
+        return "{} {}×{}".format(node.type, *node.facts["ksize"][1:3])
+    called = [typed.value for typed in node.site.typed_values[:1] if isinstance(typed.value, str)]
+    is_inner = node.kind == "op" and node.type not in {*SPELLINGS, *ACTIVATIONS}
+    return called[0] if is_inner and called else shown(node.type)
+
+
+def counted(count: Count) -> str:
+    return text(f"diff.{count.unit}", count=count.value)
+
+
 def what(finding: Finding) -> str:
     values = {"subject": shown(finding.subject), "yours": shown(finding.yours), "reference": shown(finding.reference)}
+    if finding.kind in REWIRING and finding.nodes and finding.nodes[0].kind != "optimizer":
+        values["reference" if finding.kind == "missing" else "yours"] = described(finding.nodes[0])
+    if finding.kind == "scored":
+        values = {side: text(f"diff.{getattr(finding, side)}_set") for side in ("yours", "reference")}
     return text(f"diff.found_{finding.kind}", fact=finding.fact, **values)
 
 

@@ -60,6 +60,7 @@ op_number, c_op, update_input = names("framework.ops:Operation", "_id", "_c_op",
 c_tensor, tensor_shape = names("framework.ops:SymbolicTensor", "_as_tf_output", "_shape")
 ops_module = Name("framework:", "ops")
 differentiate = Name("ops.gradients_util:", "_GradientsHelper")  # where `tf.gradients` and every optimizer arrive
+weigh_losses = Name("ops.losses.losses_impl:", "compute_weighted_loss")
 flatten_feed = Name("util.nest:", "flatten_dict_items")
 
 STORE = "ops.variable_scope:_VariableStore"

@@ -19,7 +19,7 @@ def setup(tensorflow: bool = True, **settings: Any) -> None:
     if run.script is not None:  # `tlbook run` has set everything up, with its own settings
         return
     script = Path(caller["__file__"]) if caller["__name__"] == "__main__" and "__file__" in caller else None
-    if script and not current.notebook_shell() and source.read(script).parameters_cell:
+    if script and script.is_file() and not current.notebook_shell() and source.read(script).parameters_cell:
         command.run.main([str(script), *sys.argv[1:]])  # `python listing.py` takes the options of `tlbook run`
     if run.observed.cells:  # a listing's notebook has begun its run, which keeps its folder and its data
         settings.setdefault("data", run.settings.data)

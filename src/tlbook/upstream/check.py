@@ -11,8 +11,9 @@ from typing import Any
 from tlbook.blueprint import stored
 from tlbook.blueprint.comparison import compare
 from tlbook.blueprint.diff import CANNOT_TELL, DIFFERENT, SAME
+from tlbook.blueprint.job import Job
 from tlbook.blueprint.model import FORMAT, Blueprint, Problem
-from tlbook.blueprint.record import OWN_SECONDS, Job, record_all
+from tlbook.blueprint.record import record_all
 from tlbook.blueprint.report import VERDICTS
 from tlbook.book.catalog import Listing
 from tlbook.messages import TlbookError, text
@@ -73,7 +74,7 @@ def run_pinned(listing: Listing, checkouts: dict[str, Checkout], folder: Path) -
             checkouts[name].export(Path(scratch, name))
             call: dict[str, Any] = {key: example[key] for key in ("entry", "arguments", "argv") if key in example}
             call |= {"before": f"tlbook.upstream.inputs:{example['before']}"} if "before" in example else {}
-            job = Job(Path(scratch, name, example["file"]), seconds=OWN_SECONDS, needs=listing.needs, **call)
+            job = Job(Path(scratch, name, example["file"]), needs=listing.needs, **call)
             jobs.append(on_made_up_input(job, example))
         blueprints = map(facts_only, record_all(jobs))
     return {example.get("variant", ""): one for example, one in zip(listing.upstream, blueprints, strict=True)}

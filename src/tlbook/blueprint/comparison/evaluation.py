@@ -1,12 +1,13 @@
 """Compares what is run without training, and what a half-typed file has built and not run.
 
 Scripts evaluate different things. An expression that is more than one edit from any of the reference's is
-therefore only noted, but the layers beneath it are still compared.
+therefore only noted, unless it takes the place of one of the reference's metrics. Its layers are still compared.
 """
 
+from collections import Counter
 from collections.abc import Iterable
 
-from tlbook.blueprint.comparison import findings
+from tlbook.blueprint.comparison import facts, findings
 from tlbook.blueprint.comparison.findings import REWIRING, Finding, place_of
 from tlbook.blueprint.comparison.pairing import UNMATCHED_PHASE_COST, Pairing, Remark
 from tlbook.blueprint.model import Blueprint, Phase
@@ -20,7 +21,7 @@ def compare(pairing: Pairing) -> None:
     roots = [phase.root for phase in (pairing.theirs.phases if runs_nothing(pairing.theirs) else theirs)]
     losses = [pairing.theirs.loss_beneath(phase.root) for phase in pairing.theirs.phases_of("training")]
     exact = {b for b in roots for phase in mine if pairing.aligner.cost(phase.root, b) < EXACT}
-    covered = set(exact)
+    covered, others = set(exact), []
     is_rewired = any(finding.kind in REWIRING for finding in pairing.found)
     for phase in mine if roots else ():
         first_new, is_compared = len(pairing.found), shares_modeless_layers(pairing.mine, phase)
@@ -34,17 +35,37 @@ def compare(pairing: Pairing) -> None:
         else:
             if not is_compared:
                 compare_layers(pairing, phase, pairing.theirs.beneath(*roots))
-            pairing.result.notes.append(Remark("diff.also_evaluates", place_of(phase.site)))
+            others.append(phase)
         pairing.result.distance += 0 if losses else min(pairing.aligner.cost(phase.root, b), UNMATCHED_PHASE_COST)
         if is_rewired:  # evaluation runs through the same layers, and may pair equal ones the other way round
             pairing.found[first_new:] = [one for one in pairing.found[first_new:] if one.kind not in REWIRING]
         blame_the_training_network(pairing, phase, first_new)
+    covered_sites = {pairing.theirs.nodes[b].site for b in covered}
+    for phase in others:
+        compare_metric(pairing, phase, [b for b in roots if pairing.theirs.nodes[b].site not in covered_sites])
     ends = roots + [phase.root for phase in pairing.theirs.phases_of("unrun")]
     for phase in pairing.mine.phases_of("unrun"):
         if pairing.mine.nodes[phase.root].kind != "optimizer":
             compare_loose_end(pairing, phase, losses + [b for b in ends if is_layers_output(pairing.theirs, b)])
 
     note_what_is_missing(pairing, [phase for phase in theirs if phase.root not in covered])
+
+
+def compare_metric(pairing: Pairing, phase: Phase, uncovered: list[int]) -> None:
+    """One number that is made mostly of the same ops as one of theirs, which mine lacks, was meant to be that."""
+    root, expression = pairing.mine.nodes[phase.root], pairing.mine.expression(phase.root)
+    my_ops, own = Counter(node.type for node in expression), set(map(id, expression))
+    for b in uncovered:
+        theirs, their_ops = pairing.theirs.nodes[b], Counter(node.type for node in pairing.theirs.expression(b))
+        is_alike = root.size == theirs.size == 1 and (my_ops & their_ops).total() > max(1, their_ops.total() / 2)
+        edits = pairing.aligner.edits(phase.root, b) if is_alike and not facts.compute_the_same(root, theirs) else ()
+        for edit in (edit for edit in edits if findings.from_edit(edit, is_evaluation=True)):
+            if blamed := next((node for node in (edit.mine, edit.my_consumer) if node and id(node) in own), None):
+                places = place_of(blamed.site), place_of((edit.their_consumer or theirs).site)
+                kind = "metric" if runs_a_network(pairing.mine, phase) else "blind_metric"
+                pairing.found.append(Finding(kind, "", "", None, None, *places))
+                return
+    pairing.result.notes.append(Remark("diff.also_evaluates", place_of(phase.site)))
 
 
 def note_what_is_missing(pairing: Pairing, missing: list[Phase]) -> None:

@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 from tlbook.blueprint.comparison import blame, facts
 from tlbook.blueprint.comparison.align import Edit
-from tlbook.blueprint.model import CallSite, Node, TypedValue
+from tlbook.blueprint.model import Blueprint, CallSite, Node, TypedValue
 
 REWIRING = ("extra", "missing", "type")  # the kinds of finding that change which nodes there are
+# No other slip changes these, whether or not a typed value accounts for them.
+INDEPENDENT = {"largest_value", "part", "state_fed", "shuffle", "learning_rate", "keep", "padding", "is_train"}
+INDEPENDENT |= {"rule", "discount", "start", "explores", "prefers_the_best", "most_moves"}
 
 
 class SourceLine(NamedTuple):
@@ -18,7 +21,7 @@ class SourceLine(NamedTuple):
 
 @dataclass(eq=False)
 class Finding:
-    kind: str  # fact, type, extra, missing, order, dropout, mode, shape, updates, penalised, untrained, length
+    kind: str  # each has its `found_` message in diff.toml
     subject: str  # the type of node, such as DenseLayer
     fact: str
     yours: Any
@@ -45,7 +48,8 @@ def value_finding(kind: str, mine: Node, theirs: Node, fact: str, yours: Any, re
     their_typed = blame.culprit(theirs.site, mine.site, fact, reference, yours)
     spelt = [(typed, yours, reference)] + ([] if isinstance(yours, list) else [(their_typed, reference, yours)])
     is_typed = any(one and any(blame.gives(one, part) for part in blame.changed_parts(*pair)) for one, *pair in spelt)
-    is_derived = kind != "type" and not is_typed and (typed is None or fact.endswith("shape"))
+    may_follow = kind != "type" and fact not in INDEPENDENT
+    is_derived = may_follow and not is_typed and (typed is None or fact.endswith("shape"))
     if isinstance(yours, bool) and facts.is_number(reference):  # a flag in the wrong position: the call is at fault
         typed = None
     places = place_of(mine.site, typed, fact), place_of(theirs.site, their_typed, fact)
@@ -138,12 +142,24 @@ def is_swap(first: Finding, second: Finding) -> bool:
     return is_exchange and first.kind in ("fact", "type") and first.place < second.place and not first.is_derived
 
 
-def one_for_each_slip(findings: list[Finding]) -> list[Finding]:
+def are_neighbours(first: Finding, second: Finding, mine: Blueprint) -> bool:
+    """Two slips far apart are two slips, even if one has what the other lacks."""
+    positions = {id(node): index for index, node in enumerate(mine.nodes)}
+    one, other = (mine.beneath(positions[id(finding.nodes[-1])]) for finding in (first, second))
+    between = {mine.nodes[index].label for index in one ^ other} - {""}
+    return len(between) <= 2
+
+
+def is_missing_layer(finding: Finding) -> bool:
+    return finding.kind == "missing" and bool(finding.nodes and finding.nodes[0].label)
+
+
+def one_for_each_slip(findings: list[Finding], mine: Blueprint) -> list[Finding]:
     findings = [finding for finding in findings if not finding.is_derived] or findings[-1:]
     if any(one.kind in ("extra", "missing") and one.nodes and one.nodes[0].kind == "layer" for one in findings):
         # A layer's term in the weight penalty comes and goes with the layer.
         findings = [one for one in findings if not (one.subject == "Add" and one.kind in ("extra", "missing"))]
-    findings = with_swaps_joined(findings)
+    findings = with_swaps_joined(findings, mine)
     # A layer speaks for its activation.
     findings.sort(key=lambda one: (one.kind != "order", not (one.nodes and one.nodes[0].label)))
     kept = [
@@ -152,10 +168,10 @@ def one_for_each_slip(findings: list[Finding]) -> list[Finding]:
     return sorted(kept, key=lambda finding: finding.place)
 
 
-def with_swaps_joined(findings: list[Finding]) -> list[Finding]:
+def with_swaps_joined(findings: list[Finding], mine: Blueprint) -> list[Finding]:
     """A node that is extra here and missing there has only changed its place."""
     for first, second in [(first, second) for first in findings for second in findings if is_swap(first, second)]:
-        if first in findings and second in findings:
+        if first in findings and second in findings and are_neighbours(first, second, mine):
             moved = first.nodes[0].type
             order = Finding("order", moved, "", moved, moved, first.place, second.reference_place)
             findings = [one for one in findings if one.place != first.place and not is_same_slip(one, second)] + [order]
@@ -163,15 +179,23 @@ def with_swaps_joined(findings: list[Finding]) -> list[Finding]:
 
 
 def is_same_slip(finding: Finding, other: Finding) -> bool:
-    if finding.kind == other.kind == "missing" and finding.nodes[-1] is other.nodes[-1]:
-        return True  # one gap
     if finding.kind == other.kind == "missing" and finding.reference_place == other.reference_place:
         return True
+    if is_missing_layer(finding) and is_missing_layer(other):
+        return finding.nodes[0].label == other.nodes[0].label
+    if finding.kind == other.kind == "missing" and finding.nodes[-1] is other.nodes[-1]:
+        return True  # one gap
+    if {finding.kind, other.kind} in ({"fact", "missing"}, {"fact", "extra"}) and is_about_layers(finding, other):
+        return False  # the line that is blamed for a gap or an activation may have a slip of its own
     are_two_values = finding.typed and other.typed and finding.typed.value != other.typed.value
     is_own_argument = (
         are_two_values and finding.typed and other.typed and finding.typed.keywords != other.typed.keywords
     )
     return finding.place == other.place and not is_own_argument
+
+
+def is_about_layers(*pair: Finding) -> bool:
+    return all(one.nodes and one.nodes[0].label for one in pair if one.kind == "fact")
 
 
 def spare_shared_settings(findings: list[Finding], matches: list[Edit]) -> None:

@@ -54,14 +54,17 @@ class Pairing:
         """Takes back, for something that never ran, the findings that only running it could prove."""
         # Nothing has been fed that could turn a dropout off.
         unproven = [one for one in found if findings.is_off_in_reference(one) or findings.is_a_shape(one)]
-        # It was probed with a made-up batch size, so several edits to one formula may be a spelling.
+        self.found[:] = [one for one in self.found if one not in unproven]
+        self.withdraw_spellings(found, "diff.unproven")  # it was probed with a made-up batch size
+
+    def withdraw_spellings(self, found: list[Finding], remark: str) -> None:
+        """Where the probes of both sides cannot agree, several edits to one formula may be just its spelling."""
         in_formulas = [one for one in found if one.nodes and one.nodes[0].is_computed and not one.nodes[0].label]
         for place in {finding.place for finding in in_formulas if finding.kind in findings.REWIRING}:
             edits = [one for one in in_formulas if one.place == place]
             if len({repr((one.yours, one.reference)) for one in edits}) > 1:
-                unproven += edits
-                self.result.unreached.append(Remark("diff.unproven", place))
-        self.found[:] = [one for one in self.found if one not in unproven]
+                self.found[:] = [one for one in self.found if one not in edits]
+                self.result.unreached.append(Remark(remark, place))
 
     def broadcasts_differently(self, edit: Edit) -> bool:
         """The same op on operands of the same sizes, with a result of another size: [n, 1] - [n] is [n, n]."""

@@ -22,7 +22,10 @@ def compare(pairing: Pairing) -> None:
         if mine[a].kind == "unrun":
             pairing.withdraw_unproven(found)
         else:
-            add_loss_ratio(pairing, a, b, found)
+            if sizes_in_loss(pairing.mine, a) == sizes_in_loss(pairing.theirs, b):
+                add_loss_ratio(pairing, a, b, found)
+            elif differs_in_size(pairing, found, mine[a], theirs[b]):
+                pairing.withdraw_spellings(found, "diff.other_sizes")
             blame_the_feed(found, mine[a], theirs[b], pairing.theirs)
         compare_feeding(pairing, mine[a], theirs[b])
     result.distance += UNMATCHED_PHASE_COST * (len(step.extra_terms) + len(step.missing_terms))
@@ -48,13 +51,25 @@ def blame_the_feed(found: list[Finding], mine: Phase, theirs: Phase, reference: 
             finding.place = place_of(mine.site, finding.typed)
 
 
+def sizes_in_loss(blueprint: Blueprint, optimizer: int) -> set[int | None]:
+    return {blueprint.nodes[index].size for index in blueprint.frontier(blueprint.loss_beneath(optimizer))}
+
+
+def differs_in_size(pairing: Pairing, found: list[Finding], mine: Phase, theirs: Phase) -> bool:
+    """Of a layer or of the batch."""
+    sides = (pairing.mine, mine), (pairing.theirs, theirs)
+    batches = {side.nodes[index].facts.get("batch_size") for side, phase in sides for index in phase.feeding[:1]}
+    return len(batches) > 1 or any(finding.fact.endswith(".shape") for finding in found)
+
+
 def add_loss_ratio(pairing: Pairing, a: int, b: int, found: list[Finding]) -> None:
     """For a slip in the loss's own expression: both losses were evaluated on the same probe values."""
     loss = pairing.mine.loss_beneath(a)
     mine, theirs = pairing.mine.nodes[loss], pairing.theirs.nodes[pairing.theirs.loss_beneath(b)]
     lines = {node.site.line for node in pairing.mine.expression(loss)}
     is_in_loss = all(finding.nodes and finding.nodes[-1].site.line in lines for finding in found)
-    if is_in_loss and mine.digest and theirs.digest and theirs.digest[0]:
+    is_formula = all(finding.nodes and finding.nodes[0].is_computed for finding in found)
+    if is_in_loss and is_formula and mine.digest and theirs.digest and theirs.digest[0]:
         for finding in found:
             finding.loss_ratio = mine.digest[0] / theirs.digest[0]
 
@@ -87,7 +102,7 @@ def compare_counts(pairing: Pairing) -> None:
     for mine, theirs in pairs("length") + pairs("interval")[:1]:
         if not facts.same(mine.value, theirs.value):
             place = place_of(mine.site, blame.culprit(mine.site, theirs.site, "", mine.value, theirs.value))
-            values = {"yours": mine.value, "reference": theirs.value}
+            values = {"yours": mine, "reference": theirs}
             pairing.result.notes.append(Remark(f"diff.other_{mine.kind}", place, None, values))
             if mine.kind == "length":
                 finding = Finding("length", "", "", mine.value, theirs.value, place, place_of(theirs.site))

@@ -12,9 +12,8 @@ from tlbook.blueprint.model import Node
 def compare(pairing: Pairing) -> None:
     counterpart: dict[str, str] = {}  # their variable for each of mine; training's pairing wins
     for edit in reversed(pairing.matches):
-        pairs = itertools.product(edit.mine.variables, edit.theirs.variables)
         if edit.mine.kind in ("layer", "variable"):
-            counterpart |= {a: b for a, b in pairs if edit.mine.kind == "variable" or role(a) == role(b)}
+            counterpart |= counterparts(edit.mine.variables, edit.theirs.variables)
 
     for edit in pairing.matches:
         if edit.mine.kind == "optimizer":
@@ -25,6 +24,12 @@ def compare(pairing: Pairing) -> None:
         compare_sets(pairing, "penalised", penalised, counterpart, odd[-1].my_consumer, odd[-1].their_consumer)
     if not pairing.result.unreached and not any(finding.kind == "updates" for finding in pairing.found):
         find_untrained_layer(pairing)
+
+
+def counterparts(mine: list[str], theirs: list[str]) -> dict[str, str]:
+    """By their roles or, where the reader has named them, in the order of their use."""
+    by_role = {a: b for a, b in itertools.product(mine, theirs) if role(a) == role(b)}
+    return dict(zip(mine, theirs, strict=True)) if len(by_role) < len(mine) == len(theirs) else by_role
 
 
 def role(variable: str) -> str:

@@ -21,12 +21,12 @@ import tensorlayer as tl
 
 from tlbook import current
 from tlbook.blueprint.model import CallSite, TypedValue
+from tlbook.blueprint.recorder import known_data
 from tlbook.blueprint.recorder.outline import Outline, Scope, outline_of
 from tlbook.bridge.readers_code import is_readers, readers_frames
 
 MOST_STEPS_BACK = 5
 UNKNOWN = object()
-known_data: dict[int, tuple[str, Any]] = {}  # by id: "training" or "test", and the array, to keep its id its own
 
 
 @dataclass
@@ -57,14 +57,26 @@ def current_place() -> RunningExpression | None:
 def here(with_loop: bool = False) -> CallSite:
     """`with_loop` adds the typed values of the `for` around the call, which say how often it is made."""
     place = current_place()
-    if place is None:
-        return CallSite()
+    return site_of(place, with_loop) if place else CallSite()
+
+
+def site_of(place: RunningExpression, with_loop: bool = False) -> CallSite:
     statement = place.outline.statement_of(place.node)
     found = dict.fromkeys(typed_in(place.node, place, statement.lineno, (), MOST_STEPS_BACK))
     if with_loop and isinstance(loop := place.outline.parents[statement], ast.For):
         found |= dict.fromkeys(typed_in(loop.iter, place, loop.lineno, ("steps_in_a_row",), 1))
     line = getattr(place.node, "lineno", statement.lineno)
     return CallSite(line, file_label(place.outline.filename), statement.lineno, tuple(found))
+
+
+def loop_around() -> CallSite:
+    """What the innermost `for` around the running call goes through."""
+    place = current_place()
+    while place:
+        if loop := next((one for one in place.outline.around(place.node) if isinstance(one, ast.For)), None):
+            return site_of(dataclasses.replace(place, node=loop.iter))
+        place = place.caller
+    return here()
 
 
 def is_plain(value: Any) -> bool:
@@ -111,8 +123,10 @@ def typed_in(
             as_keywords = [ast.keyword(name, argument) for name, argument in positional if argument]
             for part in (function, *as_keywords, *named):
                 yield from typed_in(part, place, before, keywords, steps)
-        case ast.Name() if id(value) in known_data:
-            yield typed(known_data[id(value)][0])
+        case ast.Name() | ast.Attribute() if id(value) in known_data.wholes:
+            yield typed(known_data.wholes[id(value)][0])
+        case ast.Name() if id(value) in known_data.label_arrays:
+            yield typed("labels")
         case ast.Name(id=name):
             if steps and is_worth_following(value):
                 behind = typed_behind(name, value, place, before, keywords, steps - 1)

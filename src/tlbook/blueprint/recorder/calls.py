@@ -177,6 +177,16 @@ def note_loss(differentiate: Any, ys: Any, *args: Any, **kwargs: Any) -> Any:
     return gradients
 
 
+def weigh_losses(weigh: Any, *args: Any, **kwargs: Any) -> tf.Tensor:
+    """Without weights, the dozen ops that end each of `tf.losses` are a mean."""
+    given = arguments_of(weigh, args, kwargs)
+    is_mean = given["reduction"] not in (v1.losses.Reduction.NONE, v1.losses.Reduction.SUM)
+    if not is_mean or not np.array_equal(tf.get_static_value(given["weights"]), 1):
+        return weigh(*args, **kwargs)
+    v1.losses.add_loss(mean := tf.reduce_mean(given["losses"]), given["loss_collection"])
+    return mean
+
+
 def values_of(gradient: Any) -> tf.Tensor:
     return gradient.values if isinstance(gradient, tf.IndexedSlices) else gradient
 
@@ -193,3 +203,4 @@ def watched_calls() -> None:
     replace(v1.train.Optimizer, __new__=new_optimizer)
     wrap(v1.train.Optimizer, "apply_gradients", apply_gradients)
     wrap(*internals.differentiate.place, note_loss)
+    wrap(*internals.weigh_losses.place, weigh_losses)

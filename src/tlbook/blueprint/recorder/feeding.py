@@ -12,35 +12,39 @@ import tensorflow as tf
 import tensorlayer as tl
 
 from tlbook.blueprint.model import CallSite, Node
-from tlbook.blueprint.recorder import call_sites, calls, shortening
+from tlbook.blueprint.recorder import call_sites, calls, known_data, shortening
 from tlbook.bridge.readers_code import caller_frame
 from tlbook.patching import TENSORLAYER, arguments_of, patch, wrap
 
 # Augmentation and returns are part of the computation; batches and text can be prepared by hand just as well.
 PREPARERS = {"prepro": tl.prepro, "rein": tl.rein, "iterate": tl.iterate, "nlp": tl.nlp}
 POSITIONS = {"data_index", "unk_key", "eval_file", "word_counts_output_file", "thread_count", "action_list"}
-PARTS = {6: ("training", "validation", "test"), 4: ("training", "test")}
 EXTRA_WORDS = 100_000  # the sample has to fill any vocabulary of the book's, or sizes would shrink to fit it
 VOCABULARY = 5_000  # lines in a recording's `create_vocab` file, so that a reader's other text is no difference
 PROBED_MOVES = 100
 
 latest_calls: dict[str, Node] = {}
 calls_for_training: dict[str, Node] = {}  # those in a loop after the optimizer; not demonstrations
-part_of: dict[bytes, str] = {}
+
+
+def arrays_in(feed: dict[tf.Tensor, Any]) -> list[np.ndarray]:
+    """The largest, which holds the examples, comes first."""
+    arrays = [np.asarray(value) for tensor, value in feed.items() if np.ndim(value) and tensor.op.type == "Placeholder"]
+    return sorted(arrays, key=lambda array: (array.size, array.dtype.kind), reverse=True)
 
 
 def describe(feed: dict[tf.Tensor, Any], site: CallSite) -> list[Node]:
-    arrays = [np.asarray(value) for tensor, value in feed.items() if np.ndim(value) and tensor.op.type == "Placeholder"]
-    if not arrays:
+    if not (arrays := arrays_in(feed)):
         return []
-    largest = max(arrays, key=lambda array: (array.size, array.dtype.kind))
+    largest = arrays[0]
     facts: dict[str, Any] = {"batch_size": len(largest)}
     if shortening.activity.games:  # how many moves they had is chance
         count = shortening.activity.games_per_update
         facts, site = {"games_per_update": count and count.value}, count.site if count else site
     facts["state_fed"] = any(tensor.op in calls.call_of and np.ndim(value) for tensor, value in feed.items())
     if largest.dtype.kind == "f" and largest.any() and not shortening.activity.games:
-        facts |= {"largest_value": float(f"{np.abs(largest).max():.2g}"), "part": part_of.get(largest[0].tobytes())}
+        facts["largest_value"] = float(f"{np.abs(largest).max():.2g}")
+    facts["part"] = known_data.part_of(largest)
     # A call made in a worker thread has none of the reader's lines beneath it.
     placed = [node if node.site.line else dataclasses.replace(node, site=site) for node in latest_calls.values()]
     return [Node("call", "batch", site, facts), *placed]
@@ -68,15 +72,8 @@ def prepare(label: str, function: Any, /, *args: Any, **kwargs: Any) -> Any:
     return function(*args, **kwargs)
 
 
-def load_dataset(load: Any, *args: Any, **kwargs: Any) -> Any:
-    loaded = load(*args, **kwargs)
-    if load.__name__ == "load_matt_mahoney_text8_dataset":
-        return loaded + [f"extra{number}" for number in range(EXTRA_WORDS)]
-    for part, examples in zip(PARTS.get(len(loaded), ()), loaded[::2], strict=False):
-        if isinstance(examples, np.ndarray):
-            call_sites.known_data[id(examples)] = (part, examples)
-            part_of.update({example.tobytes(): part for example in examples})
-    return loaded
+def load_padded_text8(load: Any, *args: Any, **kwargs: Any) -> list[str]:
+    return load(*args, **kwargs) + [f"extra{number}" for number in range(EXTRA_WORDS)]
 
 
 def create_fixed_vocab(create: Any, sentences: Any, word_counts_output_file: str, min_word_count: int = 1) -> Any:
@@ -93,6 +90,4 @@ def watched_data() -> None:
         for name in module.__all__:
             if inspect.isfunction(getattr(module, name)) and name != "threading_data":
                 wrap(module, name, functools.partial(prepare, f"{prefix}.{name}"))
-    for name, _ in inspect.getmembers(tl.files, inspect.isfunction):
-        if name.startswith("load_") and name.endswith("_dataset"):
-            wrap(tl.files, name, load_dataset)
+    wrap(tl.files, "load_matt_mahoney_text8_dataset", load_padded_text8)

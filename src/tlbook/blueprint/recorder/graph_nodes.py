@@ -9,7 +9,7 @@ import numpy as np
 import tensorflow as tf
 
 from tlbook.blueprint.model import CallSite, Node
-from tlbook.blueprint.recorder import calls, variables
+from tlbook.blueprint.recorder import by_hand, calls, variables
 from tlbook.blueprint.recorder.calls import Call, call_of, site_of
 from tlbook.bridge.tensorflow import graphs
 from tlbook.walking import in_order
@@ -17,6 +17,7 @@ from tlbook.walking import in_order
 # These change how values are stored, not the values.
 TRANSPARENT = {"Identity", "IdentityN", "ReadVariableOp", "Cast", "Reshape", "Squeeze", "ExpandDims", "CheckNumerics"}
 SAME_AS = {"AddV2": "Add", "BiasAdd": "Add", "AddN": "Add", "Div": "RealDiv", "GatherV2": "Gather"}
+CROSS_ENTROPY = SAME_AS["SoftmaxCrossEntropyWithLogits"] = "SparseSoftmaxCrossEntropyWithLogits"
 FROM_SHAPES = {"Shape", "Size", "Rank", "ZerosLike", "OnesLike"}
 TAKE_AN_AXIS = {"Sum", "Mean", "Max", "Min", "Prod", "All", "Any", "ArgMax", "ArgMin", "ConcatV2"}
 NOT_FACTS = {"use_cudnn_on_gpu", "use_locking", "validate_shape", "keep_dims", "grad_a", "grad_b", "N", "seed", "seed2"}
@@ -30,6 +31,7 @@ class LiveNode:
     tensor: Any = None  # None for an optimizer, and for a call that prepares data
     inputs: list["LiveNode"] = field(default_factory=list)
     can_be_probed: bool = True
+    is_one_hot: bool = False  # then it stands for the labels as numbers
 
 
 class NodeMaker:
@@ -54,6 +56,8 @@ class NodeMaker:
             return self.layer(call, tensor) if call.kind == "layer" else self.function(call, tensor)
         if tensor in self.feed or op.type == "Placeholder":
             return self.fed(tensor)
+        if layer := by_hand.layer_ending_in(op):
+            return self.written_out(layer, tensor, site)
         if op.type == "Reshape" and op in calls.label_of:  # kept for its line, which may follow a missing layer
             return LiveNode(Node("op", op.type, site, label=calls.label_of[op]), tensor, [self.node_for(op.inputs[0])])
         if op.type == "Reshape" and op.inputs[0].op.type == "DecodeRaw":  # here it says what the bytes are
@@ -93,6 +97,10 @@ class NodeMaker:
         kind = "call" if op.type == "StopGradient" else "op"  # no probe can see that it is there
         node = Node(kind, SAME_AS.get(op.type, op.type), site, facts, label=calls.label_of.get(op, ""))
         inputs = list(map(self.node_for, operands))
+        if node.type == "ArgMax" and inputs[0].is_one_hot:
+            return inputs[0]
+        if node.type == CROSS_ENTROPY and inputs[1].node.type == "OneHot":
+            inputs[1] = inputs[1].inputs[0]
         if node.type == "Add":  # (a + b) + c is a + (b + c)
             inputs = [term for one in inputs for term in (one.inputs if one.node.type == "Add" else [one])]
         return LiveNode(node, tensor, inputs)
@@ -113,6 +121,9 @@ class NodeMaker:
         value = self.feed.get(tensor)
         if value is not None and np.ndim(value) == 0:
             return LiveNode(Node("constant", "constant", self.feed_site, {"value": variables.summary(value)}), tensor)
+        if by_hand.holds_one_hot_labels(tensor, value):
+            labels = Node("input", "input", site_of[tensor.op], {"values_per_example": 1})
+            return LiveNode(labels, tensor, is_one_hot=True)
         # A size that is declared open, such as a sentence's length, depends on the data.
         shape: Any = (
             tensor.shape.as_list() if tensor.shape.ndims else [None, None] if value is None else np.shape(value)
@@ -124,7 +135,7 @@ class NodeMaker:
 
     def variable(self, op: tf.Operation) -> LiveNode:
         name = [variables.identifier(op)]
-        if op in call_of:  # its facts are its layer's
+        if op in call_of or by_hand.is_of_a_layer(op):  # its facts are its layer's
             return LiveNode(Node("weights", "weights", site_of[op], variables=name), op.outputs[0])
         return LiveNode(
             Node("variable", "variable", site_of[op], variables.facts_of(op), variables=name), op.outputs[0]
@@ -137,14 +148,25 @@ class NodeMaker:
         operands = [operand for op in call.ops if op in needed for operand in op.inputs if operand.op not in needed]
         weights = list(dict.fromkeys(variable_behind(operand.op) for operand in operands if is_read(operand.op)))
         facts = calls.facts_of(call.arguments) | {"output": output_name(call.result, tensor)}
-        for variable in weights:
-            short_name = variable.name.rpartition("/")[2]
-            facts |= {f"{short_name}.{name}": fact for name, fact in variables.facts_of(variable).items()}
+        facts |= facts_of_weights({variable.name.rpartition("/")[2]: variable for variable in weights})
         for keep in [keep for keep in calls.declared_keeps if keep.op in needed]:  # DropConnect's
             facts["keep"] = self.number(keep)
         names = list(map(variables.identifier, weights))
         node = Node("layer", call.type, call.site, facts, variables=names, label=call.result.name)
         return LiveNode(node, tensor, [self.node_for(t) for t in dict.fromkeys(operands) if not is_read(t.op)])
+
+    def written_out(self, layer: by_hand.Layer, tensor: tf.Tensor, site: CallSite) -> LiveNode:
+        """Its sizes and initial values were typed where its variables were made."""
+        typed_values = [
+            dataclasses.replace(typed, keywords=(role, *typed.keywords))
+            for role, variable in layer.weights.items()
+            for typed in site_of[variable].typed_values
+        ]
+        site = dataclasses.replace(site, typed_values=(*site_of[tensor.op.inputs[0].op].typed_values, *typed_values))
+        facts = layer.facts | {"output": "outputs"} | facts_of_weights(layer.weights)
+        names = list(map(variables.identifier, layer.weights.values()))
+        node = Node("layer", layer.type, site, facts, variables=names, label=names[0])
+        return LiveNode(node, tensor, [self.node_for(layer.inputs)])
 
     def function(self, call: Call, tensor: tf.Tensor) -> LiveNode:
         (_, operand), *settings = call.arguments.items()
@@ -176,6 +198,10 @@ class NodeMaker:
         names = [variables.identifier(variable.op) for variable in update.gradients]
         node = Node("optimizer", call.type, site, calls.facts_of(call.arguments | settings), variables=names)
         return LiveNode(node, None, list(map(self.node_for, update.gradients.values())))
+
+
+def facts_of_weights(weights: dict[str, tf.Operation]) -> dict[str, Any]:
+    return {f"{role}.{name}": fact for role, op in weights.items() for name, fact in variables.facts_of(op).items()}
 
 
 def is_read(op: tf.Operation) -> bool:

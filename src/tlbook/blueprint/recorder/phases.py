@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import sys
+import traceback
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,11 @@ import tensorflow as tf
 
 from tlbook.blueprint.model import Blueprint, CallSite, Node, Phase
 from tlbook.blueprint.recorder import call_sites, calls, feeding, probes, rates, shortening, skip_large_runs, variables
+from tlbook.blueprint.recorder.batches import Batches
 from tlbook.blueprint.recorder.graph_nodes import LiveNode, NodeMaker, is_read
 from tlbook.blueprint.recorder.shortening import activity
 from tlbook.bridge import internals
-from tlbook.bridge.readers_code import readers_frames
+from tlbook.bridge.readers_code import is_readers, readers_frames
 from tlbook.bridge.tensorflow import graphs
 from tlbook.bridge.tensorflow.sessions import Proceed, RunCall
 from tlbook.patching import change, patch
@@ -32,6 +34,7 @@ class Recording:
         self.steps: list[tf.Operation] = []
         self.last_batch: dict[tf.Tensor, Any] = {}
         self.training_batch_size: int | None = None
+        self.batches = Batches()
 
     def observe(self, session: Any, fetches: Any, feed_dict: Any) -> None:
         graph = session.graph
@@ -45,6 +48,8 @@ class Recording:
         scalars = frozenset(tensor for tensor, value in feed.items() if np.ndim(value) == 0 and value == 1)
         if is_training:
             self.last_batch = feed
+        if is_training or not self.is_monitoring(feed):
+            self.batches.note((stack, tuple(ops)) if is_training else stack, feed, is_training)
         for fetch, op in zip(fetched, ops, strict=True):
             key = (stack, op if trained_by(op) else (graph, op.type, calls.site_of[op].line), scalars)
             is_new = key not in self.seen
@@ -99,7 +104,8 @@ class Recording:
 
     def note_evaluation(self, session: Any, tensor: tf.Tensor, feed: dict[tf.Tensor, Any]) -> None:
         is_assignment = bool(graphs.updated_variables([tensor.op]))
-        if is_read(tensor.op) or (is_assignment and calls.update_of):  # saving weights, or setting a rate
+        is_saving = is_read(tensor.op) or tensor.dtype == tf.string  # weights, a checkpoint or a summary
+        if is_saving or (is_assignment and calls.update_of):  # the latter sets a rate
             return
         live = NodeMaker(feed, call_sites.here(), is_training=False).node_for(tensor)
         self.add_phase("evaluation", session, live, with_batch_size(feed, self.training_batch_size))
@@ -125,16 +131,18 @@ class Recording:
                 self.blueprint.nodes.append(node)
         return added[live]
 
-    def finish(self, is_cut_short: bool) -> Blueprint:
+    def finish(self, is_cut_short: bool, error: BaseException | None) -> Blueprint:
         self.note_rhythm()
         maker = NodeMaker({}, CallSite(), is_training=True)
         for op, update in calls.update_of.items():
             if op not in self.training_phases:
                 self.add_phase("unrun", None, maker.optimizer(update, {}), {})
         if is_cut_short or not calls.update_of:  # a half-typed file ends with a layer or a loss
-            for tensor in loose_ends(self.executed):
+            for tensor in loose_ends(self.executed, error):
                 self.add_phase("unrun", None, maker.node_for(tensor), {})
         self.blueprint.counts = list(shortening.counts.values())
+        self.blueprint.scorings = list(self.batches.scorings.values())
+        self.blueprint.flaws = self.batches.found_flaws()
         self.blueprint.changed = sorted(self.changed)
         return self.blueprint
 
@@ -158,10 +166,13 @@ def with_batch_size(feed: dict[tf.Tensor, Any], size: int | None) -> dict[tf.Ten
     return {t: np.resize(v, (size, *np.shape(v)[1:])) if size and is_free[t] else v for t, v in feed.items()}
 
 
-def loose_ends(executed: set[tf.Operation]) -> list[tf.Tensor]:
-    """What was built and neither used nor run."""
+def loose_ends(executed: set[tf.Operation], error: BaseException | None) -> list[tf.Tensor]:
+    """What was built and neither used nor run. A placeholder counts only if the call that crashed was given it."""
+    frames = [frame for frame, _ in traceback.walk_tb(error and error.__traceback__)]
+    libraries = [frame for frame in frames if not is_readers(frame.f_code.co_filename)]
+    given = {id(value) for frame in libraries for value in frame.f_locals.values()}
     ends = [op for op in calls.site_of if op not in executed and op not in calls.optimizer_ops]
-    ends = [op for op in ends if op.outputs and not is_read(op) and (op.inputs or op.type == "Placeholder")]
+    ends = [op for op in ends if op.outputs and not is_read(op) and (op.inputs or id(op.outputs[0]) in given)]
     tensors = [op.outputs[0] for op in ends if not any(output.consumers() for output in op.outputs)]
     return [tensor for tensor in tensors if not graphs.updated_variables([tensor.op]) and tensor.dtype != tf.string]
 
@@ -178,9 +189,10 @@ def record_run(call: RunCall, proceed: Proceed) -> Any:
         raise
     fetched = [call.session.graph.as_graph_element(fetch) for fetch in tf.nest.flatten(call.fetches)]
     feed, flat_call = flat_feed(call.session.graph, call.feed_dict), dataclasses.replace(call, fetches=fetched)
-    return tf.nest.pack_sequence_as(
-        call.fetches, skip_large_runs.run_or_skip(fetched, feed, lambda: proceed(flat_call))
-    )
+    values = skip_large_runs.run_or_skip(fetched, feed, lambda: proceed(flat_call))
+    if trained := [name for fetch in fetched for name in trained_by(getattr(fetch, "op", fetch))]:
+        recording.batches.note_results(call.session, feed, values, trained)
+    return tf.nest.pack_sequence_as(call.fetches, values)
 
 
 @patch()

@@ -49,7 +49,7 @@ def probe(session: Any, root: LiveNode, feed: dict[tf.Tensor, Any]) -> None:
     except CANNOT_RUN:
         return
     for live, shape in shapes.items():
-        live.node.size = int(np.prod(shape))
+        live.node.size = int(shape[0] if live.is_one_hot else np.prod(shape))
     large = {live for live in sources if (live.node.size or 0) > MOST_VALUES}
     from_large = computed_from(large, computed)
     # A constant that such an op takes may be a large tensor's shape.
@@ -152,6 +152,8 @@ def seeds(sources: list[LiveNode], computed: list[LiveNode]) -> dict[LiveNode, i
 
 def values(live: LiveNode, shape: Any, seed: int) -> np.ndarray:
     random = np.random.RandomState(seed)
+    if live.is_one_hot:
+        return np.eye(shape[1])[random.randint(2, size=shape[0])]
     if not live.tensor.dtype.is_floating:
         return random.randint(2, size=shape)  # valid as labels and as ids
     if live.node.kind == "input":

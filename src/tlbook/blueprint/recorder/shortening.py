@@ -3,7 +3,7 @@
 import ast
 import sys
 from collections.abc import Iterable, Iterator, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from tlbook import current
@@ -36,9 +36,27 @@ class Activity:
 
 @dataclass(eq=False)
 class Loop:
+    items: Iterable[Any]
+    name: str  # of its variable
+    at_start: Activity = field(default_factory=Activity)
     turn: int = 0
     has_jumped: bool = False
     has_length: bool = False
+    has_inner_training: bool = False
+
+    @property
+    def has_trained(self) -> bool:
+        return activity.steps > self.at_start.steps
+
+    @property
+    def is_short(self) -> bool:
+        return isinstance(self.items, range | list | tuple) and len(self.items) <= SHORT_LOOP
+
+    @property
+    def unit(self) -> str:
+        if activity.games:
+            return "games"
+        return "epochs" if self.has_inner_training or "epoch" in self.name.lower() else "steps"
 
 
 activity = Activity()
@@ -55,12 +73,12 @@ def caller_position(depth: int) -> tuple[Any, int]:
 
 def shorten(items: Iterable[Any], name: str, run: current.Run) -> Iterable[Any]:
     # Until there is a graph, a loop prepares data.
-    return shortened(items, caller_position(2)) if calls.site_of else items
+    return shortened(Loop(items, name), caller_position(2)) if calls.site_of else items
 
 
-def shortened(items: Iterable[Any], position: Any) -> Iterator[Any]:
-    loop, at_start = Loop(), Activity(**vars(activity))
-    is_short = isinstance(items, range | list | tuple) and len(items) <= SHORT_LOOP
+def shortened(loop: Loop, position: Any) -> Iterator[Any]:
+    items = loop.items
+    loop.at_start = at_start = Activity(**vars(activity))
     evaluation_turns = TRAINING_TURNS if position in entered_loops else EVALUATION_TURNS
     entered_loops.add(position)
     active.append(loop)
@@ -68,14 +86,12 @@ def shortened(items: Iterable[Any], position: Any) -> Iterator[Any]:
         for loop.turn, item in enumerate(items):
             discoveries = activity.discoveries
             yield item
-            trains = activity.steps > at_start.steps
-            if trains and loop is active[0] and not loop.has_length:
-                note_length(items, position)
-                loop.has_length = True
+            if loop.has_trained and loop is active[0] and not loop.has_length:
+                note_length(loop, position)
             is_one_game = activity.moves > at_start.moves and activity.games == at_start.games
-            if is_short or is_one_game or activity.runs == at_start.runs or activity.discoveries > discoveries:
+            if loop.is_short or is_one_game or activity.runs == at_start.runs or activity.discoveries > discoveries:
                 continue
-            if trains:
+            if loop.has_trained:
                 enough = SCHEDULE_TURNS if activity.has_schedule and loop is active[0] else TRAINING_TURNS
             else:  # an agent plays whole episodes before its first update
                 enough = evaluation_turns if activity.steps or not calls.update_of else sys.maxsize
@@ -83,23 +99,25 @@ def shortened(items: Iterable[Any], position: Any) -> Iterator[Any]:
                 break
         else:
             return
-        if trains and isinstance(items, range) and item != items[-1]:  # some things happen only at the end
+        if loop.has_trained and isinstance(items, range) and item != items[-1]:  # some things happen only at the end
             loop.has_jumped = True
             yield items[-1]
     finally:
         active.remove(loop)
+        for outer in active if loop.has_trained and not loop.is_short else ():
+            outer.has_inner_training = True
 
 
-def note_length(items: Iterable[Any], position: Any) -> None:
-    place = call_sites.current_place()
-    length: Any = len(items) if isinstance(items, Sized) else None
+def note_length(loop: Loop, position: Any) -> None:
+    place, loop.has_length = call_sites.current_place(), True
+    length: Any = len(loop.items) if isinstance(loop.items, Sized) else None
     test = getattr(place.outline.statement_of(place.node), "test", None) if place else None
     if place and isinstance(test, ast.Compare):  # while step < n_steps
         length = getattr(test.comparators[0], "value", None)
         length = length if isinstance(length, int) else call_sites.value_of(test.comparators[0], place.frame)
     if place and isinstance(length, int | float):
         stack = tuple(frame.f_lineno for frame in readers_frames(place.frame))
-        counts.setdefault((position, stack), Count("length", length, call_sites.here()))
+        counts.setdefault((position, stack), Count("length", length, call_sites.here(), loop.unit))
 
 
 def is_due(outcome: bool, interval: Any) -> bool:
@@ -109,7 +127,7 @@ def is_due(outcome: bool, interval: Any) -> bool:
         return outcome
     taken_branches.add(position)
     if activity.steps:
-        counts[position] = Count("interval", interval, call_sites.here())
+        counts[position] = Count("interval", interval, call_sites.here(), active[-1].unit if active else "steps")
     elif activity.games and not activity.games_per_update:
         activity.games_per_update = Count("interval", interval, call_sites.here())
     return True

@@ -20,7 +20,8 @@ VGG_BLOCKS = {"vgg16": (2, 2, 3, 3, 3), "vgg19": (2, 2, 4, 4, 4)}
 IMAGENET_MEAN = (123.68, 116.779, 103.939)
 TORCHVISION_MEAN, TORCHVISION_SPREAD = 255 * np.array([0.485, 0.456, 0.406]), 255 * np.array([0.229, 0.224, 0.225])
 STAND_IN_SIZES = {"vgg16": 32, "vgg19": 32, "inception_v3": 75}
-NARROW = {"depth_multiplier": 0.05, "min_depth": 8}  # the stand-in Inception's
+NO_AUXILIARY = {"create_aux_logits": False}
+NARROW = {"depth_multiplier": 0.05, "min_depth": 8} | NO_AUXILIARY  # the stand-in Inception's
 
 
 def imagenet_names() -> list[str]:
@@ -123,8 +124,9 @@ def sized(weights: Weights, arrays: list[np.ndarray]) -> Weights:
 
 
 def inception(path: Path) -> Weights:
-    is_keras = path.suffix.lower() == ".h5"
-    return Weights(str(path), formats.keras_inception(path) if is_keras else formats.checkpoint(path), 299)
+    arrays = formats.keras_inception(path) if path.suffix.lower() == ".h5" else formats.checkpoint(path)
+    has_auxiliary = isinstance(arrays, dict) and any("AuxLogits" in name for name in arrays)
+    return Weights(str(path), arrays, 299, slim_args={} if has_auxiliary else NO_AUXILIARY)
 
 
 def stand_in(network: str, path: Path) -> Weights:
