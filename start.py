@@ -58,6 +58,7 @@ def main(arguments: list[str]) -> int:
     install(extras)
     command = [module, *arguments[1:]] if module else ["tlbook", *arguments]
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C reaches tlbook too, which needs time to stop cleanly
+    os.environ["PATH"] = f"{PYTHON.parent}{os.pathsep}{os.environ.get('PATH', '')}"  # for `!tlbook` in a notebook
     return subprocess.run([str(PYTHON), "-m", *command], cwd=ROOT if module else None).returncode
 
 

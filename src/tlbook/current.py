@@ -52,6 +52,7 @@ class Observed:
     not_trained_on: set[str] = field(default_factory=set)  # of those
     prepared_data: Path | None = None  # another run's file, which is read in place of them all
     has_session: bool = False
+    no_batch: str = ""  # why the latest `tl.iterate` loop got none
     is_playing: bool = False  # an agent's moves, and the runs that choose them, are part of its training
     placement: dict[str, str] = field(default_factory=dict)  # trained variable -> cpu or gpu
     steps: int = 0

@@ -1,6 +1,8 @@
 """`python -m tlbook.generate` renews the notebooks, the blueprints, and the tables of patches and reference runs."""
 
+import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,12 +13,28 @@ from tlbook.diagnosis import doctor
 from tlbook.messages.display import markdown_table
 
 BRIDGE_PAGE = paths.ROOT / "docs/bridge.md"
+CONTRIB = ("rnn", "seq2seq", "legacy_seq2seq", "layers", "slim", "distributions", "framework", "learn", "opt")
+COVERED = ["tensorlayer", "tensorflow", "tensorflow.contrib", *(f"tensorflow.contrib.{name}" for name in CONTRIB)]
+COVERED += ["tensorflow.python", "tensorflow.examples"]
+COUNT_NAMES = """
+import json, sys, tlbook
+tlbook.setup(device="cpu")
+from tlbook.diagnosis.other_versions import coverage
+print(json.dumps(coverage(sys.argv[1:])))
+"""
 
 
 def bridge_page() -> str:
     rows = [[f"`{one['name']}`", one["purpose"], one["fits"]] for one in doctor.started()["patches"]]
     table = markdown_table([["Patch", "What it does", "Fits"], *sorted(rows)])
-    return re.sub(r"(?s)\| Patch \|.*?(?=\n\n)", lambda _: table, BRIDGE_PAGE.read_text(encoding="utf-8"))
+    page = re.sub(r"(?s)\| Patch \|.*?(?=\n\n)", lambda _: table, BRIDGE_PAGE.read_text(encoding="utf-8"))
+    return re.sub(r"(?s)\| Modules \|.*?(?=\n\n)", lambda _: coverage_table(), page)
+
+
+def coverage_table() -> str:
+    counts = json.loads(subprocess.check_output([sys.executable, "-P", "-c", COUNT_NAMES, *COVERED]))
+    rows = [[f"`{group}`", str(then), str(now)] for group, (then, now) in counts.items()]
+    return markdown_table([["Modules", "Public names in 2018", "Of those, here"], *rows])
 
 
 def pages_with_references() -> dict[Path, str]:

@@ -23,6 +23,12 @@ REPLACEMENTS = [
     ("dropout in evaluation", r"is_train=False", "is_train=True"),
     ("softmax twice", r"act=tf\.identity(?=, name=.output)", "act=tf.nn.softmax"),
     ("softmax twice", r"(?<=cost\.cross_entropy\()[\w.]+", r"tf.nn.softmax(\g<0>)"),
+    ("evaluation", r"(?<=[( ])X_test, y_test(?![\w, ]*= tl\.files)", "X_train, y_train"),
+    ("evaluation", r"(?<=evaluate\()X_val, y_val", "X_train, y_train"),
+    ("evaluation", r"(?<=X_test, )y_test(?![\w, ]*= tl\.files)", "y_train[: len(X_test)]"),
+    ("evaluation", r"(?<=, )(valid|test)_data(?=, \[)", "train_data"),
+    ("evaluation", r"(?<=tf\.equal\()tf\.argmax\([\w.]+, 1\)(?=, (\w+)\))", r"\1"),
+    ("evaluation", r"(?<=tf\.equal\()tf\.argmax", "tf.argmin"),
 ]
 
 

@@ -22,7 +22,7 @@ def dense(net, units, label, activation=tf.nn.relu):
     return tl.layers.DenseLayer(layer=net, n_units=units, act=activation, name=label)
 
 hidden, classes = 800, 10
-images, labels, val_images, val_labels, _, _ = tl.files.load_mnist_dataset(shape=(-1, 28, 28))
+images, labels, val_images, val_labels, test_images, test_labels = tl.files.load_mnist_dataset(shape=(-1, 28, 28))
 answers = tf.placeholder(tf.int32, [None])
 pictures = tf.placeholder(tf.float32, [None, 28, 28])
 net = tl.layers.FlattenLayer(tl.layers.InputLayer(pictures))
@@ -43,6 +43,7 @@ with tf.Session() as session:
             feed = {pictures: val_images, answers: val_labels}
             feed.update(tl.utils.dict_to_one(net.all_drop))
             print(session.run(tf.argmax(net.outputs, 1), feed))
+    print(session.run(loss, {pictures: test_images, answers: test_labels, **dict.fromkeys(net.all_drop, 1)}))
 """
 
 
@@ -114,7 +115,7 @@ def test_a_class_of_readers(tmp_path):
         "frozen_layer": [17],
     }
     assert by_name["right"]["verdict"] == "same"
-    assert "takes 50 turns, and the reference's 500" in by_name["right"]["notes"][0]
+    assert "train for 50 epochs, and the reference for 500 epochs" in by_name["right"]["notes"][0]
 
 
 def test_slips_that_only_larger_scripts_can_have(tmp_path):
@@ -200,19 +201,20 @@ def test_files_that_never_end_leave_no_process_and_no_trace(tmp_path):
         f"import subprocess, sys\nsubprocess.Popen([sys.executable, '-c', 'import time; time.sleep(99)', '{marker}'])\n"
     )
     files = {
-        "1_endless.py": starts_a_process + "open('data/x.txt', 'w').write('new')\nwhile True:\n    pass\n",
-        "2_asks.py": "while True:\n    try:\n        input()\n    except Exception:\n        pass\n",
-        "3_writes.py": f"open(__file__ + '.log', 'w')\nopen({str(tmp_path / 'data/x.txt')!r}, 'w')\n",
-        "4_prose.py": "Dear diary, this is not Python.\n",
+        "endless/1.py": starts_a_process + "open('data/x.txt', 'w').write('new')\nwhile True:\n    pass\n",
+        "others/2_asks.py": "while True:\n    try:\n        input()\n    except Exception:\n        pass\n",
+        "others/3_writes.py": f"open(__file__ + '.log', 'w')\nopen({str(tmp_path / 'others/data/x.txt')!r}, 'w')\n",
+        "others/4_prose.py": "Dear diary, this is not Python.\n",
     }
-    for name, code in (files | {"data/x.txt": "old"}).items():
+    for name, code in (files | {"endless/data/x.txt": "old", "others/data/x.txt": "old"}).items():
         helpers.write(tmp_path / name, code)
     before = {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")}
-    process = helpers.tlbook("diff", ".", "ch02/mnist_simple", "--timeout=2", cwd=tmp_path)
-    header, *rows = process.stdout.splitlines()
+    endless = helpers.tlbook("diff", "endless/", "ch02/mnist_simple", "--timeout=2", cwd=tmp_path)
+    others = helpers.tlbook("diff", "others/", "ch02/mnist_simple", cwd=tmp_path)  # a busy computer needs its time
+    rows = [row for row in (endless.stdout + others.stdout).splitlines() if ".py " in row and "cannot tell" in row]
     causes = ["still running after 2 s", "line 3: it waits for input", "line 2: it writes to", "not valid Python"]
-    assert process.returncode == 2
-    assert [cause in row and "cannot tell" in row for cause, row in zip(causes, rows, strict=True)] == [True] * 4, rows
+    assert (endless.returncode, others.returncode) == (2, 2)
+    assert [cause in row for cause, row in zip(causes, rows, strict=True)] == [True] * 4, rows
     assert {path: path.is_file() and path.read_bytes() for path in tmp_path.rglob("*")} == before
     assert [one for one in psutil.process_iter(["cmdline"]) if marker in (one.info["cmdline"] or [])] == []
 

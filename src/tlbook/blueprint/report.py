@@ -1,4 +1,4 @@
-"""A diff's outcome as text, as JSON, or as a row of a teacher's table."""
+"""A diff's outcome as text or as JSON."""
 
 import contextlib
 from pathlib import Path
@@ -77,6 +77,10 @@ def reference_name(outcome: Outcome) -> str:
     return f"{reference.name} ({reference.variant})" if reference.variant else reference.name
 
 
+def verdict(outcome: Outcome) -> str:
+    return text(f"diff.{VERDICTS[outcome.status]}", count=len(outcome.comparison.findings))
+
+
 def as_json(outcome: Outcome) -> dict[str, Any]:
     differences = []
     for finding in outcome.comparison.findings:
@@ -114,9 +118,8 @@ def quoted(label: str, script: Path, place: SourceLine) -> list[str]:
 
 def as_text(outcome: Outcome) -> str:
     findings = outcome.comparison.findings
-    verdict = text(f"diff.{VERDICTS[outcome.status]}", count=len(findings))
     heading = "diff.heading" if outcome.reference else "diff.heading_alone"
-    lines = [text(heading, file=outcome.path.name, reference=reference_name(outcome), verdict=verdict)]
+    lines = [text(heading, file=outcome.path.name, reference=reference_name(outcome), verdict=verdict(outcome))]
     for number, finding in enumerate(findings, 1):
         assert outcome.reference
         lines += ["", f"{number}. {describe(outcome.path, finding.place)}: {wording.what(finding)}"]
@@ -130,10 +133,7 @@ def as_text(outcome: Outcome) -> str:
     return "\n".join(lines)
 
 
-def as_row(outcome: Outcome, folder: Path) -> list[str]:
+def points(outcome: Outcome) -> list[str]:
+    """A line for each finding, and then for each thing that could not be compared."""
     findings = outcome.comparison.findings
-    details = [f"{describe(outcome.path, finding.place)}: {wording.what(finding)}" for finding in findings]
-    first = next(iter(details + obstacles(outcome)), "")
-    verdict = text(f"diff.{VERDICTS[outcome.status]}", count=len(findings))
-    cells = [str(outcome.path.relative_to(folder.absolute())), reference_name(outcome), verdict, first]
-    return ["".join(mark if mark.isprintable() else " " for mark in cell) for cell in cells]
+    return [f"{describe(outcome.path, one.place)}: {wording.what(one)}" for one in findings] + obstacles(outcome)

@@ -13,6 +13,7 @@ from tlbook.messages import TlbookError, text
 
 GENERATED_TAG = "generated"  # cells that the notebook generator adds; the runner does their work itself
 QUICK_VALUES = "tlbook_quick"  # in the metadata of a notebook's parameters cell, as they were generated
+CELL_NUMBER = "tlbook_number"  # in a cell's metadata, where it is not known by its position
 LIMIT_BYTES = {".py": 5_000_000, ".ipynb": 500_000_000}  # a notebook holds its pictures
 TIMED_STATEMENT = re.compile(r"^([ \t]*)%(?:time|timeit|prun)[ \t]+(?=\w)", re.MULTILINE)
 IPYTHON_ONLY = re.compile(r"^([ \t]*)(?:%%?[a-zA-Z]|![^=]|\?|[\w.]+\?+$).*", re.MULTILINE)
@@ -90,7 +91,8 @@ def read_notebook(path: Path) -> Source:
                 if (quick_values := cell.get("metadata", {}).get(QUICK_VALUES)) is not None:
                     code = without_quick_mode(code, quick_values)
                 cell_lines = code.split("\n")
-                cells.append(Cell(number, range(len(lines) + 1, len(lines) + len(cell_lines) + 1), tags))
+                span = range(len(lines) + 1, len(lines) + len(cell_lines) + 1)
+                cells.append(Cell(cell.get("metadata", {}).get(CELL_NUMBER, number), span, tags))
                 lines += cell_lines
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise TlbookError("run.broken_notebook", path=path, cause=f"{type(error).__name__}: {error}") from None

@@ -10,8 +10,9 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from tlbook.bridge.readers_code import is_readers
-from tlbook.bridge.tensorflow.namespace import tensorflow1
+from tlbook.bridge import internals, old_names
+from tlbook.bridge.readers_code import is_readers_module
+from tlbook.bridge.tensorflow.namespace import tensorflow1, v1
 from tlbook.patching import TENSORFLOW, TENSORLAYER, patch, replace
 
 python_import = builtins.__import__
@@ -19,10 +20,6 @@ python_import = builtins.__import__
 
 def speaks_2018(importer: Mapping[str, Any]) -> bool:
     return str(importer.get("__name__")).partition(".")[0] == "tensorlayer" or is_readers_module(importer)
-
-
-def is_readers_module(importer: Mapping[str, Any]) -> bool:
-    return importer.get("__name__") == "__main__" or is_readers(importer.get("__file__") or "<unknown>")
 
 
 def book_import(
@@ -39,9 +36,10 @@ def book_import(
         real = python_import(name, globals, locals, fromlist, level)
         return real if fromlist else tensorflow1
     module = package = importlib.import_module("tlbook.bridge.libraries.games").gym if top == "gym" else tensorflow1
-    for part in below:
+    for depth, part in enumerate(below, 1):
         if not hasattr(module, part):
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
+            missing = ".".join([top, *below[:depth]])
+            raise ModuleNotFoundError(f"No module named {missing!r}", name=missing)
         module = getattr(module, part)
     return module if fromlist else package
 
@@ -58,5 +56,15 @@ def imports_of_2018() -> None:
     """`tensorflow`, `keras`, `gym` and `numpy` have their old meaning, for the reader's code and TensorLayer only."""
     replace(tensorflow1, python=sys.modules["tensorflow.python"], core=sys.modules["tensorflow.core"])
     replace(builtins, __import__=book_import)
+    for name, module in list(sys.modules.items()):  # an import before `setup()` fails, and leaves some modules behind
+        if name.startswith("tensorlayer.") and hasattr(module, "tf"):
+            replace(module, tf=tensorflow1)
     importlib.import_module("tensorlayer")
     replace(logging.getLogger("tensorlayer"), handlers=[PrintHandler()], propagate=False)
+
+
+@patch(TENSORFLOW, needs=internals.imported_in_2018)
+def inner_modules() -> None:
+    """For the reader's code, the usual `tensorflow.python` imports have the public names that they had."""
+    for name in internals.imported_in_2018:
+        old_names.restore(name.owner, v1, v1.nn, v1.nn.rnn_cell, v1.graph_util, v1.train)

@@ -4,7 +4,7 @@ import functools
 import importlib.util
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -29,6 +29,10 @@ def is_readers(filename: str) -> bool:
         return True
     is_installed = {"site-packages", "dist-packages"} & set(path.parts)
     return not is_installed and not any(path.is_relative_to(folder) for folder in library_folders())
+
+
+def is_readers_module(variables: Mapping[str, Any]) -> bool:
+    return variables.get("__name__") == "__main__" or is_readers(variables.get("__file__") or "<unknown>")
 
 
 def readers_frames(frame: FrameType | None) -> Iterator[FrameType]:

@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import functools
 import importlib.machinery
 import sys
 import types
@@ -20,6 +21,20 @@ class Rewriter(ast.NodeTransformer):
         """A function that Numba compiles is left as it is."""
         is_compiled = any("jit" in ast.unparse(decorator) for decorator in function.decorator_list)
         return function if is_compiled else self.generic_visit(function)
+
+
+class Hook(functools.partial[Any]):
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        """Numba asks for this when it compiles a function that calls the hook. It has its own rules for numbers."""
+        numba = sys.modules["numba"]
+        self.compiled = numba.njit(lambda value, setting=0: value)
+        return numba.typeof(self.compiled)
+
+
+def numba_can_call(function: Callable[..., Any]) -> Callable[..., Any]:
+    """For a function that adjusts its first argument. Under Numba it leaves that as it is."""
+    return functools.update_wrapper(Hook(function), function)
 
 
 def add(rewriter: ast.NodeTransformer, *functions: Callable[..., Any], is_first: bool = False) -> None:

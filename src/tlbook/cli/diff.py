@@ -8,15 +8,6 @@ import click
 from tlbook.blueprint import SECONDS
 from tlbook.messages import TlbookError, text
 from tlbook.messages.commands import Command, json_option
-from tlbook.messages.display import table
-
-
-def scripts_in(folder: Path) -> list[Path]:
-    """Also in subfolders, as when each student hands in one; not in hidden ones or in virtual environments."""
-    found = [path for path in folder.iterdir() if not path.name.startswith(".")]
-    inner = [path for path in found if path.is_dir() and not path.is_symlink() and not (path / "pyvenv.cfg").exists()]
-    here = [path for path in found if path.suffix.lower() in (".py", ".ipynb") and path.is_file()]
-    return sorted(here + [path for subfolder in inner for path in scripts_in(subfolder)])
 
 
 @click.command(cls=Command)
@@ -31,19 +22,32 @@ def scripts_in(folder: Path) -> list[Path]:
     metavar="SECONDS",
     help="help.timeout",
 )
+@click.option("--report", "out", type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="help.report")
 @json_option
-def diff(mine: Path, reference: str | None, assignments: tuple[str, ...], timeout: float, as_json: bool) -> None:
-    from tlbook.blueprint import diff, report
+def diff(
+    mine: Path, reference: str | None, assignments: tuple[str, ...], timeout: float, out: Path | None, as_json: bool
+) -> None:
+    from tlbook.blueprint import class_report, diff, report, submissions
+    from tlbook.runner import folders
 
-    paths = scripts_in(mine) if mine.is_dir() else [mine]
-    if not paths:
-        raise TlbookError("diff.empty_folder", path=mine)
-    outcomes = diff.diff(paths, reference, assignments, timeout)
-    if as_json:
-        reports = list(map(report.as_json, outcomes))
-        click.echo(json.dumps(reports if mine.is_dir() else reports[0], indent=2))
-    elif mine.is_dir():
-        click.echo(table([text("diff.table_header").split("\t"), *(report.as_row(one, mine) for one in outcomes)]))
-    else:
-        click.echo(report.as_text(outcomes[0]))
+    is_class = mine.is_dir() or mine.suffix.lower() == ".zip"
+    with submissions.found_in(mine) as found:
+        scripts, left_out = (found.scripts, found.left_out) if is_class else ({mine.name: mine}, {})
+        if left_out:
+            click.echo(class_report.as_list(left_out) + "\n", err=as_json)
+        if not scripts:
+            raise TlbookError("diff.empty_folder", path=mine)
+        folder = out and folders.create(Path.cwd(), out, "")
+        outcomes, twins = diff.diff(list(scripts.values()), reference, assignments, timeout), found.identical()
+        entries = [
+            class_report.Entry(name, one, twins.get(name, [])) for name, one in zip(scripts, outcomes, strict=True)
+        ]
+        if as_json:
+            reports = [report.as_json(one) | {"name": name, "identical_to": same} for name, one, same in entries]
+            click.echo(json.dumps(reports if is_class else reports[0], indent=2))
+        else:
+            click.echo(class_report.as_table(entries) if is_class else report.as_text(outcomes[0]))
+        if folder:
+            class_report.write(folder, entries, left_out)
+            click.echo(text("diff.report_written", path=folder), err=as_json)
     raise SystemExit(max(outcome.status for outcome in outcomes))

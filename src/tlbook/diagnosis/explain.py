@@ -1,21 +1,24 @@
 """Turns an exception into the reader's line, the cause and the fix."""
 
 import builtins
+import contextlib
 import difflib
 import inspect
 import linecache
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tlbook import current
 from tlbook.bridge.readers_code import is_readers
+from tlbook.diagnosis import causes, cell_history, other_versions
 from tlbook.messages import TlbookError, text
 
 USUAL_MODULES = ["tensorflow", "tensorlayer", "numpy", "matplotlib", "time", "random", "collections", "scipy"]
-USUAL_IMPORTS = {"tf": "tensorflow", "tl": "tensorlayer", "np": "numpy", "plt": "matplotlib.pyplot"}
+FROM_STALE_CELLS = f"{causes.OTHER_GRAPH}|uninitialized value|must feed a value|No gradients provided"
 LONGEST_CAUSE = 400
 GRAPH_ERROR_PREAMBLE = ("Graph execution error", "Detected at node", "Node:", "  ")
 
@@ -35,27 +38,43 @@ def place_of(error: BaseException) -> tuple[str, int] | None:
     return next(reversed(readers_places(error)), None)
 
 
+def attach(error: BaseException, explain: Callable[[], Explanation | None]) -> None:
+    """For what is known only where the error is raised. The error stays as it is, since a script may catch it."""
+    with contextlib.suppress(Exception):  # a fault in explaining must not hide the reader's own
+        if found := explain():
+            vars(error)["explanation"] = found
+
+
 def explanation(error: BaseException) -> Explanation:
-    """`session_errors` explains what goes wrong in a session, while it still has the graph."""
-    known = getattr(error, "explanation", None) or Explanation(cause_of(error), None)
+    """Never raises."""
+    known = Explanation(f"{type(error).__name__}: {error}", None)
+    with contextlib.suppress(Exception):
+        known = known_cause(error) or Explanation(shortened(error), None)
     return Explanation(known.message, known.place or place_of(error))
 
 
-def cause_of(error: BaseException) -> str:
+def known_cause(error: BaseException) -> Explanation | None:
     if isinstance(error, TlbookError):
-        return str(error)
+        return Explanation(str(error), None)
+    if re.search(FROM_STALE_CELLS, str(error)) and (advice := cell_history.what_to_run_again()):
+        return Explanation(advice, None)
+    if attached := getattr(error, "explanation", None):
+        return attached
+    message = causes.cause_of(error) or other_versions.cause_of(error)
+    return Explanation(message, None) if message else None
+
+
+def shortened(error: BaseException) -> str:
     # A library's bare `assert` has no message; TensorFlow's messages go on to print the whole node.
     message = str(error).strip() or traceback.extract_tb(error.__traceback__)[-1].line or ""
-    lines = [line for line in message.splitlines() if line.strip() and not line.startswith(GRAPH_ERROR_PREAMBLE)]
-    first_line = re.sub(r"\.? for '\{\{node.*?\)' with", "; with", lines[0] if lines else "")[:LONGEST_CAUSE]
-    if variable := re.search(r"Variable (\S+) (already exists|does not exist)", first_line):
-        return text("errors.name_taken" if "already" in variable[2] else "errors.nothing_to_reuse", name=variable[1])
-    if isinstance(error, NameError) and error.name in USUAL_IMPORTS:
-        return text("errors.not_imported", name=error.name, module=USUAL_IMPORTS[error.name])
+    lines = message.rpartition("Original error:")[2].splitlines()
+    lines = [line for line in lines if line.strip() and not line.startswith(GRAPH_ERROR_PREAMBLE)] or [""]
+    line = " ".join(lines[: 1 + lines[0].rstrip().endswith(":")])
+    line = re.sub(r"\.? for '\{\{node.*?\)' with", "; with", line)[:LONGEST_CAUSE]
     typed, known = misspelling(error)
     close = difflib.get_close_matches(typed.lower(), {name.lower(): name for name in known}, n=1, cutoff=0.7)
     hint = [text("run.did_you_mean", name=next(name for name in known if name.lower() == close[0]))] if close else []
-    return " ".join([f"{type(error).__name__}: {first_line.rstrip('.')}.", *hint])
+    return " ".join([f"{type(error).__name__}: {line.rstrip('.')}.", *hint])
 
 
 def misspelling(error: BaseException) -> tuple[str, list[str]]:

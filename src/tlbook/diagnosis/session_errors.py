@@ -1,8 +1,8 @@
 """Explains the usual failures of `sess.run`, from the graph and the feed."""
 
-import contextlib
 import math
 import re
+from collections.abc import Collection, Sized
 from functools import partial
 from typing import Any
 
@@ -11,7 +11,7 @@ import tensorflow as tf
 
 from tlbook.bridge.readers_code import is_readers
 from tlbook.bridge.tensorflow.sessions import Proceed, RunCall, plain_run
-from tlbook.diagnosis.explain import Explanation, describe_place, report
+from tlbook.diagnosis.explain import Explanation, attach, describe_place
 from tlbook.messages import text
 
 v1 = tf.compat.v1
@@ -19,12 +19,12 @@ CAREFUL_LIBRARIES = ("/training/optimizer.py", "/ops/nn_impl.py", "/ops/clip_ops
 
 
 def built_at(op: tf.Operation) -> tuple[str, int] | None:
-    frames = [(frame.filename, frame.lineno) for frame in op.traceback]
+    frames = [(frame.filename, frame.lineno) for frame in op.traceback or ()]  # an imported op has none
     return next((place for place in reversed(frames) if is_readers(place[0])), None)
 
 
 def was_built_in(op: tf.Operation, library_folder: str) -> bool:
-    return any(library_folder in frame.filename.replace("\\", "/") for frame in op.traceback)
+    return any(library_folder in frame.filename.replace("\\", "/") for frame in op.traceback or ())
 
 
 def where(op: tf.Operation) -> str:
@@ -36,7 +36,10 @@ def uninitialised(run: Any, graph: tf.Graph, name: str) -> Explanation:
     op = graph.get_operation_by_name(name)
     ready = run([v1.is_variable_initialized(variable) for variable in graph.get_collection("variables")])
     if not any(ready):
-        return Explanation(text("errors.never_initialised", name=name), None)
+        can_restore = any(one.type == "RestoreV2" for one in graph.get_operations())
+        return Explanation(
+            text("errors.never_restored" if can_restore else "errors.never_initialised", name=name), None
+        )
     is_optimizers = was_built_in(op, "/training/optimizer.py") or was_built_in(op, "/training/slot_creator.py")
     return Explanation(text("errors.late_optimizer" if is_optimizers else "errors.late_layer", name=name), built_at(op))
 
@@ -44,7 +47,7 @@ def uninitialised(run: Any, graph: tf.Graph, name: str) -> Explanation:
 def unfed(run: Any, graph: tf.Graph, name: str) -> Explanation:
     op = graph.get_operation_by_name(name)
     key = "errors.unfed_keep" if was_built_in(op, "/tensorlayer/layers/") else "errors.unfed"
-    return Explanation(text(key, name=name, built=where(op)), None)
+    return Explanation(text(key if built_at(op) else "errors.unfed_imported", name=name, built=where(op)), None)
 
 
 def wrong_shape(run: Any, graph: tf.Graph, fed: str, name: str, wanted: str) -> Explanation:
@@ -73,24 +76,28 @@ def explain(call: RunCall, proceed: Proceed) -> Any:
     try:
         return proceed(call)
     except (tf.errors.OpError, ValueError) as error:
-        attach_explanation(error, call)
+        attach(error, partial(explanation_of, str(error), call))
         raise
 
 
-def attach_explanation(error: Exception, call: RunCall) -> None:
-    """The exception keeps its type, since a script may be catching it."""
+def explanation_of(message: str, call: RunCall) -> Explanation | None:
     run, graph = partial(plain_run, call.session), call.session.graph
+    if "setting an array element with a sequence" in message:
+        return unequal_rows(call.feed_dict)
     for pattern, explainer in EXPLAINERS.items():
-        if match := re.search(pattern, str(error)):
-            with graph.as_default(), contextlib.suppress(KeyError, RuntimeError):  # a renamed op, a finalised graph
-                show_briefly(call, error, explainer(run, graph, *match.groups()))
-            return
+        if match := re.search(pattern, message):
+            with graph.as_default():
+                return explainer(run, graph, *match.groups())
+    return None
 
 
-def show_briefly(call: RunCall, error: Any, explanation: Explanation) -> None:
-    error.explanation = explanation
-    if not call.run.settings.trace:
-        error._render_traceback_ = lambda: [report(error)]  # what IPython shows
+def unequal_rows(feed: dict[Any, Any]) -> Explanation | None:
+    for key, value in feed.items():
+        lengths = {len(row) for row in value if isinstance(row, Sized)} if isinstance(value, Collection) else set()
+        if len(lengths) > 1:
+            name = getattr(key, "name", key)
+            return Explanation(text("errors.unequal_rows", name=name, least=min(lengths), most=max(lengths)), None)
+    return None
 
 
 def stop_at_nan(call: RunCall, proceed: Proceed) -> Any:
@@ -109,5 +116,5 @@ def stop_at_nan(call: RunCall, proceed: Proceed) -> Any:
     if risky:
         message += " " + text("errors.nan_suspect", operation=risky[0].type.lower(), built=where(risky[0]))
     error = FloatingPointError(message)
-    show_briefly(call, error, Explanation(message, None))
+    attach(error, lambda: Explanation(message, None))
     raise error

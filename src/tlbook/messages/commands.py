@@ -1,18 +1,17 @@
 """What every command shares: help from help.toml, the choice of language, and the exit status of an error."""
 
 import io
-import os
 import sys
 from typing import Any
 
 import click
 
-from tlbook.messages import LANGUAGES, TlbookError, text
+from tlbook.messages import LANGUAGES, TlbookError, speak, text
 
 
 def choose_language(context: click.Context, option: click.Parameter, language: str | None) -> None:
     if language:
-        os.environ["TLBOOK_LANG"] = language  # child processes speak it too
+        speak(language)
 
 
 class Command(click.Command):

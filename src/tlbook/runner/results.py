@@ -24,10 +24,10 @@ RESULT, PREVIOUS, CHECKPOINT = "result.json", "result.previous.json", "checkpoin
 LONG_RUN_SECONDS = 120
 
 
-def read(folder: Path) -> dict[str, Any]:
+def read(folder: Path, name: str = RESULT) -> dict[str, Any]:
     """Empty if the folder has no result of tlbook's."""
     with contextlib.suppress(OSError, ValueError):
-        result = json.loads((folder / RESULT).read_bytes())
+        result = json.loads((folder / name).read_bytes())
         if isinstance(result, dict) and {"format", "target", "metrics"} <= result.keys():
             return result
     return {}

@@ -7,12 +7,18 @@ from typing import Any
 from tlbook import current
 from tlbook.bridge.speed import repeated_runs
 from tlbook.bridge.tensorflow.sessions import BaseSession, Proceed, RunCall, plain_run
-from tlbook.diagnosis import session_errors
+from tlbook.diagnosis import restoring, session_errors
 from tlbook.patching import TENSORFLOW, patch, replace
 from tlbook.runner import steps
 
 Hook = Callable[[RunCall, Proceed], Any]
-hooks: tuple[Hook, ...] = (session_errors.stop_at_nan, session_errors.explain, steps.count, repeated_runs.reuse_plan)
+hooks: tuple[Hook, ...] = (
+    session_errors.stop_at_nan,
+    session_errors.explain,
+    restoring.notice_lost_weights,
+    steps.count,
+    repeated_runs.reuse_plan,
+)
 
 
 @functools.cache

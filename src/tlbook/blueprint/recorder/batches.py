@@ -50,10 +50,11 @@ class Batches:
         """While the weights change, scoring the same examples again is no slip."""
         loop = next(reversed(shortening.active), None)
         if loop and (is_training or not loop.has_trained):
-            checksums = self.checksums[key, loop]
+            turns = key, loop.at_start.runs
+            checksums = self.checksums[turns]
             checksums.append(zlib.crc32(batch.tobytes()))
             if len(checksums) == 2 and not loop.is_short:  # a GAN feeds one batch twice
-                self.stale[key, loop] = call_sites.here()
+                self.stale[turns] = call_sites.here()
 
     def note_empty(self, key: Any) -> None:
         """The sample runs out early, so a number of batches that was typed is set against the whole set's size."""

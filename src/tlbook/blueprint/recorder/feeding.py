@@ -43,7 +43,7 @@ def describe(feed: dict[tf.Tensor, Any], site: CallSite) -> list[Node]:
         facts, site = {"games_per_update": count and count.value}, count.site if count else site
     facts["state_fed"] = any(tensor.op in calls.call_of and np.ndim(value) for tensor, value in feed.items())
     if largest.dtype.kind == "f" and largest.any() and not shortening.activity.games:
-        facts["largest_value"] = float(f"{np.abs(largest).max():.2g}")
+        facts["largest_value"] = float(f"{np.nanmax(np.abs(largest)):.2g}")
     facts["part"] = known_data.part_of(largest)
     # A call made in a worker thread has none of the reader's lines beneath it.
     placed = [node if node.site.line else dataclasses.replace(node, site=site) for node in latest_calls.values()]

@@ -168,7 +168,7 @@ def with_batch_size(feed: dict[tf.Tensor, Any], size: int | None) -> dict[tf.Ten
 
 def loose_ends(executed: set[tf.Operation], error: BaseException | None) -> list[tf.Tensor]:
     """What was built and neither used nor run. A placeholder counts only if the call that crashed was given it."""
-    frames = [frame for frame, _ in traceback.walk_tb(error and error.__traceback__)]
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__ if error else None)]
     libraries = [frame for frame in frames if not is_readers(frame.f_code.co_filename)]
     given = {id(value) for frame in libraries for value in frame.f_locals.values()}
     ends = [op for op in calls.site_of if op not in executed and op not in calls.optimizer_ops]

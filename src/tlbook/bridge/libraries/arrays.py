@@ -5,6 +5,8 @@ of NaN meant "everything".
 """
 
 import ast
+import functools
+import math
 import os
 import sys
 from collections.abc import Callable
@@ -68,6 +70,18 @@ def set_printoptions(*args: Any, threshold: Any = None, **options: Any) -> None:
     np.set_printoptions(*args, **options)
 
 
+def reshape(a: Any, newshape: Any = None, order: Any = "C", **options: Any) -> Any:
+    return np.reshape(a, options.pop("shape", newshape), order=order, **options)
+
+
+def fromstring(string: Any, dtype: Any = float, count: int = -1, sep: str = "") -> np.ndarray:
+    return np.fromstring(string, dtype, count, sep=sep) if sep else np.frombuffer(string, dtype, count).copy()
+
+
+def linspace(start: Any, stop: Any, num: float = 50, *args: Any, **options: Any) -> Any:
+    return np.linspace(start, stop, int(num), *args, **options)
+
+
 def equals_empty_list(value: Any) -> Any:
     return False if isinstance(value, np.ndarray) and value.size else value == []
 
@@ -82,6 +96,14 @@ class CompareAsIn2018(ast.NodeTransformer):
         return comparison
 
 
+OLD_NAMES: dict[str, Any] = {"Inf": np.inf, "Infinity": np.inf, "infty": np.inf, "PINF": np.inf, "NINF": -np.inf}
+OLD_NAMES |= {"NaN": np.nan, "NAN": np.nan, "math": math, "complex": complex, "unicode": str, "bool8": np.bool_}
+OLD_NAMES |= {"float_": np.float64, "complex_": np.complex128, "string_": np.bytes_, "unicode_": np.str_}
+OLD_NAMES |= {"alen": len, "alltrue": np.all, "sometrue": np.any, "product": np.prod, "cumproduct": np.cumprod}
+OLD_NAMES |= {"mat": np.asmatrix, "rank": np.ndim, "round_": np.round, "row_stack": np.vstack, "trapz": np.trapezoid}
+OLD_NAMES |= {"asscalar": np.ndarray.item, "asfarray": functools.partial(np.asarray, dtype=float), "int0": np.intp}
+OLD_NAMES |= {"in1d": lambda *args, **options: np.isin(*args, **options).ravel()}
+
 numpy = Namespace("numpy", np)
 # Copied, because a name that is looked up in the base each time is ten times slower.
 vars(numpy).update({name: value for name, value in vars(np).items() if not name.startswith("_")})
@@ -89,7 +111,8 @@ vars(numpy).update({name: value for name, value in vars(np).items() if not name.
 
 @patch("numpy>=2")
 def lenient_numpy() -> None:
-    """`np.float` and its kin. For the reader's code: ragged lists, loading them, `array == []`, a threshold of NaN."""
+    """`np.float` and its kin. For the reader's code: `np.Inf` and other old names, ragged lists, `array == []`."""
     rewriting.add(CompareAsIn2018(), equals_empty_list)
-    replace(numpy, savez, load, set_printoptions, array=array, asarray=asarray)
+    replace(numpy, savez, load, set_printoptions, reshape, fromstring, linspace, array=array, asarray=asarray)
+    replace(numpy, **OLD_NAMES)
     replace(np, float=float, int=int, object=object, str=str)

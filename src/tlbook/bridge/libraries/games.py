@@ -8,9 +8,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 
+from tlbook.bridge.libraries import game_wrappers
 from tlbook.bridge.tensorflow.namespace import Namespace
 
-RENAMED = {"FrozenLake-v0": "FrozenLake-v1", "FrozenLake8x8-v0": "FrozenLake8x8-v1"}  # the same rules
+SAME_RULES = ("FrozenLake", "FrozenLake8x8", "Pendulum", "CliffWalking", "Blackjack")
+RENAMED = {f"{game}-v0": f"{game}-v1" for game in SAME_RULES}
 ATTRIBUTES = {"isd": "initial_state_distrib", "steps_beyond_done": "steps_beyond_terminated"}  # then and now
 
 
@@ -41,6 +43,12 @@ class Game:
         return game
 
     @property
+    def spec(self) -> Any:
+        spec = copy.copy(self._env.spec)
+        spec.timestep_limit = spec.max_episode_steps
+        return spec
+
+    @property
     def env(self) -> "Game":
         return self.unwrapped
 
@@ -59,23 +67,34 @@ class Game:
         info["TimeLimit.truncated"] = is_out_of_time and not is_over
         return observation, float(reward), bool(is_over or is_out_of_time), info
 
-    def render(self, mode: str = "human") -> Any:
+    def render(self, mode: str = "human", close: bool = False) -> Any:
         """No window opens. A game of letters is printed; `rgb_array` and `ansi` return the picture."""
         game = self._env.unwrapped
         is_text = "ansi" in game.metadata["render_modes"]
-        if mode == "human" and not is_text:
+        if close or (mode == "human" and not is_text):
             return None
         game.render_mode = "ansi" if mode == "human" else mode
         return print(game.render()) if mode == "human" else game.render()
 
 
 def make(id: str, **options: Any) -> Game:
-    if RENAMED.get(id, id) not in gymnasium.registry:
+    if (name := RENAMED.get(id, id)) not in gymnasium.registry:
         import ale_py  # registers the Atari games
 
         ale_py.ALEInterface.setLoggerMode(ale_py.LoggerMode.Error)
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # v0 is the book's, and is meant
-        return Game(gymnasium.make(RENAMED.get(id, id), disable_env_checker=True, **options))
+        return Game(gymnasium.make(name, disable_env_checker=True, **settings_of_2018(id) | options))
+
+
+def settings_of_2018(id: str) -> dict[str, Any]:
+    """An Atari game was cut off after a number of moves, where today it is after 108,000 frames."""
+    if id == "Blackjack-v0":
+        return {"sab": False}
+    if "/" in id or "ale_py" not in str(getattr(gymnasium.registry.get(id), "entry_point", "")):
+        return {}
+    is_first_version = id.endswith("-v0") and "Deterministic" not in id
+    moves = 400_000 if "NoFrameskip" in id else 10_000 if is_first_version else 100_000
+    return {"max_episode_steps": moves, "max_num_frames_per_episode": None}
 
 
 def register(id: str, entry_point: str, **options: Any) -> None:
@@ -85,4 +104,6 @@ def register(id: str, entry_point: str, **options: Any) -> None:
 
 registration = Namespace("gym.envs.registration", gymnasium.envs.registration, register=register)
 envs = Namespace("gym.envs", gymnasium.envs, registration=registration, register=register)
-gym = Namespace("gym", gymnasium, make=make, envs=envs, register=register)
+wrappers = Namespace("gym.wrappers", TimeLimit=game_wrappers.TimeLimit, Monitor=game_wrappers.Monitor)
+gym = Namespace("gym", gymnasium, make=make, envs=envs, register=register, wrappers=wrappers)
+vars(gym).update({kind.__name__: kind for kind in game_wrappers.BASES}, undo_logger_setup=lambda: None)

@@ -6,7 +6,6 @@ it is refused. An array times 255 wrapped around then as it does now.
 
 import ast
 import ctypes
-import functools
 import sys
 from collections.abc import Callable
 from typing import Any
@@ -56,15 +55,6 @@ def wide_enough(value: Any, number: int) -> Any:
     )
 
 
-class Hook(functools.partial[Any]):
-    @functools.cached_property
-    def _numba_type_(self) -> Any:
-        """Numba asks for this when it compiles a function that calls the hook. It has its own rules for integers."""
-        numba = sys.modules["numba"]
-        self.compiled = numba.njit(lambda value, number: value)
-        return numba.typeof(self.compiled)
-
-
 class WidenArrays(rewriting.Rewriter):
     """`labels * 1000` becomes `wide_enough(labels, 1000) * 1000`."""
 
@@ -93,4 +83,4 @@ def wide_integers() -> None:
     """`255 * label` and `sum(labels)` widen a small integer, and `labels * 1000` an array, for the reader's code."""
     for kind in SMALL_INTEGERS:
         widen_scalars(kind)
-    rewriting.add(WidenArrays(), functools.update_wrapper(Hook(wide_enough), wide_enough))
+    rewriting.add(WidenArrays(), rewriting.numba_can_call(wide_enough))

@@ -1,5 +1,6 @@
 """Questions about a TensorFlow graph: what a `sess.run` would execute, and what it would train."""
 
+import contextlib
 import re
 from collections.abc import Iterable
 from typing import Any
@@ -17,7 +18,8 @@ GRADIENT_NAME = re.compile(r"/grad_ys_\d|/(gradient_tape|gradients[^/]*)/")
 def operation(graph: tf.Graph, fetch: Any) -> tf.Operation | None:
     """The op behind one thing that `sess.run` accepts. None for the rest, which TensorFlow will refuse itself."""
     if isinstance(fetch, str):
-        fetch = graph.as_graph_element(fetch)
+        with contextlib.suppress(KeyError, ValueError):
+            fetch = graph.as_graph_element(fetch)
     return fetch if isinstance(fetch, tf.Operation) else getattr(fetch, "op", None)
 
 

@@ -8,7 +8,7 @@ import tensorflow as tf
 import tensorlayer as tl
 
 from tlbook import current
-from tlbook.messages import TlbookError, say_once
+from tlbook.messages import TlbookError, say_once, text
 from tlbook.patching import TENSORLAYER, arguments_of, patch, replace, wrap
 
 ITERATORS = ("minibatches", "seq_minibatches", "seq_minibatches2", "ptb_iterator")
@@ -27,7 +27,7 @@ def predict(sess: Any, network: Any, X: Any, x: Any, y_op: Any, batch_size: int 
 
 
 def telling_of_no_batch(iterate: Callable[..., Iterator[Any]], *args: Any, **kwargs: Any) -> Iterator[Any]:
-    is_empty = True
+    is_empty, current.run.observed.no_batch = True, ""
     for batch in iterate(*args, **kwargs):
         is_empty = False
         yield batch
@@ -35,8 +35,10 @@ def telling_of_no_batch(iterate: Callable[..., Iterator[Any]], *args: Any, **kwa
         given = arguments_of(iterate, args, kwargs)
         sizes = ", ".join(f"{name}={given[name]}" for name in SIZES if name in given)
         count = len(given.get("inputs", given.get("raw_data", ())))
+        values = {"function": iterate.__name__, "count": count, "sizes": sizes}
+        current.run.observed.no_batch = text("errors.no_batch", **values)
         cell_run = getattr(current.notebook_shell(), "execution_count", None)  # a cell that runs again is told again
-        say_once("errors.no_batch", function=iterate.__name__, count=count, sizes=sizes, cell_run=cell_run)
+        say_once("errors.no_batch", cell_run=cell_run, **values)
 
 
 @patch(TENSORLAYER)

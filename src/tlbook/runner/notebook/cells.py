@@ -14,11 +14,11 @@ from tlbook import current
 from tlbook.book import code_cells
 from tlbook.book.catalog import Listing
 from tlbook.book.source import Source, plain_python
+from tlbook.diagnosis import cell_history
 from tlbook.runner import folders, results
 
 LEAST_LIKENESS = 0.5  # of a cell to the listing's cell that it is taken to be
 CLUSTER_NETWORK = "replica_device_setter("
-INITIALISES = re.compile("initialize_global_variables|variables_initializer")
 
 
 @dataclass
@@ -38,6 +38,7 @@ class NotebookCells:
 
     def __init__(self, listing: Listing, script: Source, parameters: set[str]) -> None:
         self.listing, self.codes = listing, list(code_cells.of(script).values())
+        self.tags = [cell.tags for cell in code_cells.of(script)]
         self.names = set().union(*map(code_cells.names_in, self.codes)) - parameters
         self.added: list[str] = []  # the reader's own cells that change one of those names
         self.by_id: dict[str, int] = {}
@@ -77,7 +78,7 @@ class NotebookCells:
             elif code_cells.names_in(code, ast.Store) & self.names and code not in self.added:
                 self.added.append(code)
         is_before_training = self.running is not None and self.running <= self.first_to_train
-        if is_before_training and (INITIALISES.search(code) or not seen.has_session):
+        if is_before_training and (cell_history.INITIALISES.search(code) or not seen.has_session):
             run.go_back_to(current.Tally())
         self.steps_before = seen.steps
 
@@ -106,6 +107,7 @@ def before_cell(info: Any) -> None:
         cells.before(run, info.raw_cell, info.cell_id)
         if cells.running is not None:
             running = CellRun(cells.running, is_listings=True)
+            cell_history.latest().tags = cells.tags[cells.running]
             hold(run.folder)
         # Workers share a variable by its name and its server. Only an empty graph deals those out as it did before.
         if cells.running is not None and CLUSTER_NETWORK in info.raw_cell:
@@ -122,5 +124,6 @@ def after_cell(outcome: Any) -> None:
 @functools.cache
 def follow() -> None:
     if shell := current.notebook_shell():
+        cell_history.follow(shell)
         shell.events.register("pre_run_cell", before_cell)
         shell.events.register("post_run_cell", after_cell)
