@@ -56,10 +56,12 @@ def imports_of_2018() -> None:
     """`tensorflow`, `keras`, `gym` and `numpy` have their old meaning, for the reader's code and TensorLayer only."""
     replace(tensorflow1, python=sys.modules["tensorflow.python"], core=sys.modules["tensorflow.core"])
     replace(builtins, __import__=book_import)
-    for name, module in list(sys.modules.items()):  # an import before `setup()` fails, and leaves some modules behind
-        if name.startswith("tensorlayer.") and hasattr(module, "tf"):
-            replace(module, tf=tensorflow1)
+    left_behind = [name for name in sys.modules if name.startswith("tensorlayer.")]  # by an import before `setup()`
+    for name in (name for name in left_behind if hasattr(sys.modules[name], "tf")):
+        replace(sys.modules[name], tf=tensorflow1)
     importlib.import_module("tensorlayer")
+    for package, _, member in (name.rpartition(".") for name in left_behind):
+        vars(sys.modules[package]).setdefault(member, sys.modules[f"{package}.{member}"])
     replace(logging.getLogger("tensorlayer"), handlers=[PrintHandler()], propagate=False)
 
 

@@ -13,6 +13,8 @@ from tlbook.blueprint.recorder import call_sites, feeding, known_data, shortenin
 from tlbook.blueprint.recorder.shortening import activity
 from tlbook.bridge.tensorflow.sessions import plain_run
 
+CHECKED_STEPS = 4  # after which the weights are fetched; that is slow for a large network
+
 
 class Batches:
     """A `key` stands for one line of the script, reached through the same calls."""
@@ -72,9 +74,9 @@ class Batches:
         """Of a training step. An empty batch has no mean, but that is a flaw of its own."""
         if all(len(array) for array in feeding.arrays_in(feed)):
             variables = [one for one in session.graph.get_collection("variables") if one.op.name in trained]
-            smallest = sorted(variables, key=lambda variable: variable.shape.num_elements())[:1]
+            weights = plain_run(session, variables) if activity.steps <= CHECKED_STEPS else []
             numbers = [value for value in values if isinstance(value, np.floating)]
-            if not all(np.isfinite(one).all() for one in [*numbers, *plain_run(session, smallest)]):
+            if not all(np.isfinite(one).all() for one in numbers + weights):
                 self.add_flaw("nan")
 
     def found_flaws(self) -> list[Flaw]:
