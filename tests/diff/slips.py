@@ -5,8 +5,10 @@ import itertools
 import re
 from typing import NamedTuple
 
-# These say how long a run is or what it prints, which diff reports as notes.
-NOT_COMPUTATION = re.compile(r"n_\w*epoch|n_pictures|n_steps|num_steps|n_counts|\w+_freq|print_interval")
+# These say how long a run is or what it prints, which diff reports as notes, or how many processes share it.
+NOT_COMPUTATION = re.compile(
+    r"n_\w*epoch|n_pictures|n_steps|num_steps|n_counts|\w+_freq|print_interval|n_workers|n_servers"
+)
 NOT_THE_MODEL = ("tl.visualize", "tl.files.save", "tl.nlp.save")
 REPLACEMENTS = [
     ("activation", r"tf\.nn\.relu\b", "tf.nn.tanh"),
@@ -91,6 +93,11 @@ def is_chained_layer(statement):
     return isinstance(statement, ast.Assign) and re.match(r"(\w+) = tl\.layers\.\w+\(\1\b", ast.unparse(statement))
 
 
+def keeps_all(layer, lines):
+    """A dropout whose `keep` is a parameter of 1.0 can be moved or left out with no effect."""
+    return any(f"{name} = 1.0" in lines for name in re.findall(r"keep=(\w+)", ast.unparse(layer)))
+
+
 def blocks(tree):
     found = [getattr(node, part, None) for node in ast.walk(tree) for part in ("body", "orelse")]
     return [block for block in found if isinstance(block, list)]
@@ -109,7 +116,7 @@ def moved_layers(tree, lines):
     }
     for block in blocks(tree):
         for index, layer in enumerate(block):
-            if not is_chained_layer(layer) or len(block) == 1:  # an empty block is not Python
+            if not is_chained_layer(layer) or len(block) == 1 or keeps_all(layer, lines):  # no block may be empty
                 continue
             at = (layer.lineno, layer.col_offset)
             span = slice(layer.lineno - 1, layer.end_lineno)
@@ -123,7 +130,8 @@ def moved_layers(tree, lines):
             blanked = [*lines[: span.start], *[""] * len(lines[span]), *lines[span.stop :]]
             yield Mutant("dropped layer", "\n".join(blanked), {block[index - 1].lineno, after}, at)
             pair = ast.unparse(layer) + ast.unparse(following or layer)
-            if has_next and not ("Flatten" in pair and "Dropout" in pair):  # those two commute
+            commute = ("Flatten" in pair and "Dropout" in pair) or (has_next and keeps_all(following, lines))
+            if has_next and not commute:
                 second = lines[span.stop : following.end_lineno]
                 swapped = [*lines[: span.start], *second, *lines[span], *lines[following.end_lineno :]]
                 yield Mutant(
@@ -141,6 +149,10 @@ def is_used_with(source, at, name, choice, choices):
         ):
             branch = node.orelse if test[1] == choice else node.body
             unused += branch if isinstance(branch, list) else [branch]
+
+    for table in (node for node in ast.walk(tree) if isinstance(node, ast.Dict)):
+        entries = zip(table.keys, table.values, strict=True)
+        unused += [value for key, value in entries if getattr(key, "value", None) in set(choices) - {choice}]
 
     def is_unused(place):
         return any((node.lineno, node.col_offset) <= place < (node.end_lineno, node.end_col_offset) for node in unused)

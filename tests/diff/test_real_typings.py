@@ -83,7 +83,7 @@ def test_a_perceptron_in_plain_tensorflow(tmp_path):
         "no_test": (BY_HAND.splitlines()[-1], ""),
         "blind": ("tf.argmax(scores, 1)", "tf.argmax(digits, 1)"),
         "agrees_with_itself": ("tf.argmax(digits, 1))", "tf.argmax(scores, 1))"),
-        "nan": ("n_batches = 100", "n_batches, X[1, 0] = 100, np.nan"),
+        "nan": ("n_batches = 100", "n_batches, X[:, 0] = 100, np.nan"),
     }
     results = judged(tmp_path, BY_HAND, cases, "ch02/mnist_simple")
     past_the_end = "23: the batches run past the end of the data, so the last ones are empty"

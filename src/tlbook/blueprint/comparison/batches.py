@@ -7,6 +7,7 @@ from tlbook.blueprint.comparison.findings import Finding, SourceLine, place_of
 from tlbook.blueprint.comparison.pairing import Pairing, Remark
 from tlbook.blueprint.model import Flaw, Scoring
 
+PARTS = ("training", "validation", "test")
 NOWHERE = SourceLine("", 0)
 
 
@@ -24,11 +25,12 @@ def compare(pairing: Pairing) -> None:
 
 def place_of_flaw(flaw: Flaw) -> SourceLine:
     site = flaw.site
-    if flaw.kind == "stale_batch" and (typed := blame.named(site, "training", "validation", "test")) and typed.route:
+    if flaw.kind == "stale_batch" and (typed := blame.named(site, *PARTS)) and typed.route:
         return SourceLine(site.file, typed.route[min(1, len(typed.route) - 1)])  # where the batch is put into the feed
     if flaw.kind == "empty_batch":
         return place_of(site, next(iter(site.typed_values), None))
-    return place_of(site, blame.named(site, "labels") if flaw.kind == "other_labels" else None)
+    labels = blame.named(site, "labels", *PARTS)
+    return place_of(site, labels if flaw.kind == "other_labels" else None)
 
 
 def compare_parts(pairing: Pairing, is_final: bool) -> None:

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from tlbook.blueprint.comparison import facts, findings
 from tlbook.blueprint.comparison.findings import REWIRING, Finding, place_of
 from tlbook.blueprint.comparison.pairing import UNMATCHED_PHASE_COST, Pairing, Remark
-from tlbook.blueprint.model import Blueprint, Phase
+from tlbook.blueprint.model import Blueprint, Node, Phase
 
 EXACT = 0.1  # less than any edit costs
 
@@ -57,15 +57,21 @@ def compare_metric(pairing: Pairing, phase: Phase, uncovered: list[int]) -> None
     my_ops, own = Counter(node.type for node in expression), set(map(id, expression))
     for b in uncovered:
         theirs, their_ops = pairing.theirs.nodes[b], Counter(node.type for node in pairing.theirs.expression(b))
-        is_alike = root.size == theirs.size == 1 and (my_ops & their_ops).total() > max(1, their_ops.total() / 2)
+        least_shared = max(1, min(my_ops.total(), their_ops.total()) / 2)
+        is_alike = is_one_number(root) and is_one_number(theirs) and (my_ops & their_ops).total() > least_shared
         edits = pairing.aligner.edits(phase.root, b) if is_alike and not facts.compute_the_same(root, theirs) else ()
         for edit in (edit for edit in edits if findings.from_edit(edit, is_evaluation=True)):
             if blamed := next((node for node in (edit.mine, edit.my_consumer) if node and id(node) in own), None):
                 places = place_of(blamed.site), place_of((edit.their_consumer or theirs).site)
-                kind = "metric" if runs_a_network(pairing.mine, phase) else "blind_metric"
+                has_weights = any(pairing.mine.nodes[at].variables for at in pairing.mine.beneath(phase.root))
+                kind = "metric" if has_weights else "blind_metric"
                 pairing.found.append(Finding(kind, "", "", None, None, *places))
                 return
     pairing.result.notes.append(Remark("diff.also_evaluates", place_of(phase.site)))
+
+
+def is_one_number(node: Node) -> bool:
+    return node.size == 1 or node.facts.get("axis") == "all"
 
 
 def note_what_is_missing(pairing: Pairing, missing: list[Phase]) -> None:

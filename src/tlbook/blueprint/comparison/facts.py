@@ -7,7 +7,7 @@ from tlbook.blueprint.model import Node
 
 # Known only when the script has run far enough, or has fed something that could be recognised.
 OPTIONAL = {"values_per_example", "part", "largest_value", "value", "keep", "rate_formula", "steps_in_a_row"}
-OPTIONAL |= {"games_per_update"}
+OPTIONAL |= {"games_per_update", "discount", "most_moves"}
 SAME_SCALE = 4  # batches differ, so their largest values do too
 
 

@@ -54,6 +54,7 @@ class Pairing:
         """Takes back, for something that never ran, the findings that only running it could prove."""
         # Nothing has been fed that could turn a dropout off.
         unproven = [one for one in found if findings.is_off_in_reference(one) or findings.is_a_shape(one)]
+        unproven += [one for one in found if one.subject == "constant" and one.yours is False]  # Keras's learning phase
         self.found[:] = [one for one in self.found if one not in unproven]
         self.withdraw_spellings(found, "diff.unproven")  # it was probed with a made-up batch size
 

@@ -39,10 +39,10 @@ class Batches:
             return
         self.note_repeats(key, batch, is_training)
         if any(known_data.has_other_labels(batch, other) for other in beside):
-            self.add_flaw("other_labels")
+            self.add_flaw("other_labels", call_sites.call_given(part))
         if not is_training and (key, part) not in self.scorings:
             is_final = not any(loop.has_trained for loop in shortening.active)
-            self.scorings[key, part] = Scoring(part, call_sites.here(), is_final)
+            self.scorings[key, part] = Scoring(part, call_sites.call_given(part), is_final)
 
     def add_flaw(self, kind: str, site: CallSite | None = None) -> None:
         if kind not in self.flaws:

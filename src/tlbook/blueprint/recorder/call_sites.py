@@ -69,6 +69,16 @@ def site_of(place: RunningExpression, with_loop: bool = False) -> CallSite:
     return CallSite(line, file_label(place.outline.filename), statement.lineno, tuple(found))
 
 
+def call_given(part: str) -> CallSite:
+    """The innermost running call that names this part of the data, such as `evaluate(X_test, y_test)`."""
+    place = current_place()
+    while place:
+        if any(typed.value == part for typed in (site := site_of(place)).typed_values):
+            return site
+        place = place.caller
+    return here()
+
+
 def loop_around() -> CallSite:
     """What the innermost `for` around the running call goes through."""
     place = current_place()
@@ -123,10 +133,8 @@ def typed_in(
             as_keywords = [ast.keyword(name, argument) for name, argument in positional if argument]
             for part in (function, *as_keywords, *named):
                 yield from typed_in(part, place, before, keywords, steps)
-        case ast.Name() | ast.Attribute() if id(value) in known_data.wholes:
-            yield typed(known_data.wholes[id(value)][0])
-        case ast.Name() if id(value) in known_data.label_arrays:
-            yield typed("labels")
+        case ast.Name() | ast.Attribute() if known_data.name_of(value) and not is_handed_in(node, place):
+            yield typed(known_data.name_of(value))
         case ast.Name(id=name):
             if steps and is_worth_following(value):
                 behind = typed_behind(name, value, place, before, keywords, steps - 1)
@@ -140,6 +148,12 @@ def typed_in(
         case _:
             for child in ast.iter_child_nodes(node):
                 yield from typed_in(child, place, before, keywords, steps)
+
+
+def is_handed_in(node: ast.AST, place: RunningExpression) -> bool:
+    scope = place.outline.scope_of(node)
+    names = [] if isinstance(scope, ast.Module) else [arg.arg for arg in parameters(scope)]
+    return isinstance(node, ast.Name) and node.id in names
 
 
 def is_readers_function(value: Any) -> bool:

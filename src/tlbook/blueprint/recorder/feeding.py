@@ -41,6 +41,9 @@ def describe(feed: dict[tf.Tensor, Any], site: CallSite) -> list[Node]:
     if shortening.activity.games:  # how many moves they had is chance
         count = shortening.activity.games_per_update
         facts, site = {"games_per_update": count and count.value}, count.site if count else site
+        if learned := q_learning_facts(arrays):
+            typed_values = site.typed_values + call_sites.loop_around().typed_values
+            facts, site = facts | learned, dataclasses.replace(site, typed_values=typed_values)
     facts["state_fed"] = any(tensor.op in calls.call_of and np.ndim(value) for tensor, value in feed.items())
     if largest.dtype.kind == "f" and largest.any() and not shortening.activity.games:
         facts["largest_value"] = float(f"{np.nanmax(np.abs(largest)):.2g}")
@@ -48,6 +51,17 @@ def describe(feed: dict[tf.Tensor, Any], site: CallSite) -> list[Node]:
     # A call made in a worker thread has none of the reader's lines beneath it.
     placed = [node if node.site.line else dataclasses.replace(node, site=site) for node in latest_calls.values()]
     return [Node("call", "batch", site, facts), *placed]
+
+
+def q_learning_facts(arrays: list[np.ndarray]) -> dict[str, Any]:
+    """Of an agent that learns after each move, from the target reward + discount * (the next state's best value)."""
+    move, future, loops = shortening.activity.last_move, shortening.activity.last_output, shortening.active
+    targets = [array for array in arrays if array.shape == np.shape(future) and len(array) == 1]
+    if not (move and targets and future.max()):
+        return {}
+    action, reward = move
+    most_moves = len(loops[-1].items) if loops[1:] and isinstance(loops[-1].items, range) else None
+    return {"discount": round(float((targets[0][0, action] - reward) / future.max()), 3), "most_moves": most_moves}
 
 
 def batch_size(feed: dict[tf.Tensor, Any]) -> int | None:

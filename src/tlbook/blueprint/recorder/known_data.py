@@ -28,6 +28,11 @@ whole_sizes: dict[str, int] = {}
 iterated: list[str] = []  # the parts that `tl.iterate` is going through
 
 
+def name_of(value: Any) -> str | None:
+    """For what a loader has returned."""
+    return wholes[id(value)][0] if id(value) in wholes else "labels" if id(value) in label_arrays else None
+
+
 def part_of(batch: np.ndarray) -> str | None:
     """A batch that was distorted, or is made of word ids, is known by the loop that it came from."""
     example = examples.get(batch[0].tobytes()) if len(batch) else None

@@ -192,6 +192,8 @@ def record_run(call: RunCall, proceed: Proceed) -> Any:
     values = skip_large_runs.run_or_skip(fetched, feed, lambda: proceed(flat_call))
     if trained := [name for fetch in fetched for name in trained_by(getattr(fetch, "op", fetch))]:
         recording.batches.note_results(call.session, feed, values, trained)
+    elif activity.games:
+        activity.last_output = next((np.array(one) for one in values if np.ndim(one) == 2), activity.last_output)
     return tf.nest.pack_sequence_as(call.fetches, values)
 
 

@@ -24,6 +24,7 @@ def make_move(step: Any, game: Any, action: Any) -> Any:
     if activity.moves > MOVES_WITHOUT_A_GRAPH and not current.run.observed.has_session:
         raise StopTraining
     observation, reward, done, info = step(game, action)
+    activity.last_move = None if done else (action, reward)
     game.has_reward |= bool(reward)
     return observation, reward, done or (game.has_reward and activity.moves >= game.last_move), info
 

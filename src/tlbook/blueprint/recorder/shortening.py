@@ -32,6 +32,8 @@ class Activity:
     games: int = 0  # an agent's, and its moves in them
     moves: int = 0
     games_per_update: Count | None = None
+    last_move: tuple[Any, float] | None = None  # the action and its reward, unless it ended the game
+    last_output: Any = None  # the latest array that a session has returned
 
 
 @dataclass(eq=False)
