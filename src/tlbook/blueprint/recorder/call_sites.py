@@ -73,7 +73,8 @@ def call_given(part: str) -> CallSite:
     """The innermost running call that names this part of the data, such as `evaluate(X_test, y_test)`."""
     place = current_place()
     while place:
-        if any(typed.value == part for typed in (site := site_of(place)).typed_values):
+        site = site_of(place)
+        if any(typed.value == part for typed in site.typed_values):
             return site
         place = place.caller
     return here()
