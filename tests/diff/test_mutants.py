@@ -6,16 +6,14 @@ import pytest
 
 from diff import trial
 
+KNOWN_MISSES = {}  # by a case's name: why
 
-def test_slips_are_named_at_their_line():
-    """Two of each kind, so that no kind goes untried."""
-    cases = [case for target in trial.TARGETS for case in trial.slip_cases(target)]
-    random.Random(0).shuffle(cases)
-    kinds = {case.kind for case in cases}
-    share = [case for kind in sorted(kinds) for case in [case for case in cases if case.kind == kind][:2]]
-    wrong = [trial.summary(*pair) for pair in trial.reports(share) if not trial.is_right(*pair)]
-    assert len(kinds) == 10
-    assert len(wrong) <= 0.05 * len(share), wrong
+
+@pytest.mark.parametrize("group", ["one slip", *trial.SEVERAL.values(), "evaluation", trial.TRUNCATED])
+def test_slips_are_named_at_their_line_and_what_is_not_reached_is_none(group):
+    judged = trial.reports([case for case in trial.share_of(trial.all_cases(), 4) if case.group == group])
+    wrong = {case.name: trial.summary(case, result) for case, result in judged if not trial.is_right(case, result)}
+    assert [summary for name, summary in wrong.items() if name not in KNOWN_MISSES] == []
 
 
 @pytest.mark.parametrize("target", trial.TARGETS, ids=lambda target: target.replace("\\", "/").rpartition("/")[2])

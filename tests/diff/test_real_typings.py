@@ -39,6 +39,16 @@ for epoch in range(500):
         print(session.run(accuracy, {pixels: images, digits: labels, **off}))
 print(session.run(accuracy, {pixels: X_test, digits: y_test, **off}))
 """
+REGRESSION = """\
+import numpy as np, tensorflow as tf, tensorlayer as tl
+points, heights = tf.placeholder(tf.float32, [None, 1]), tf.placeholder(tf.float32, [None, 1])
+curve = tl.layers.DenseLayer(tl.layers.InputLayer(points), 12, tf.nn.relu, name="a")
+curve = tl.layers.DenseLayer(tl.layers.DenseLayer(curve, 30, tf.nn.relu, name="b"), 1, name="c")
+fitting = tf.train.GradientDescentOptimizer(0.3).minimize(tl.cost.mean_squared_error(curve.outputs, heights))
+with tf.Session() as s:
+    s.run(tf.initialize_all_variables())
+    s.run(fitting, {points: np.ones([9, 1]), heights: np.ones([9, 1])})
+"""
 LOSS = "tf.losses.softmax_cross_entropy(digits, scores)"
 
 
@@ -164,12 +174,14 @@ def test_a_file_that_stops_early_finds_its_listing_and_a_practice_file_none(tmp_
         "crashes_at_once": ("load_mnist_dataset", "load_minst_dataset"),
         "spare_placeholder": ("y_ = ", "spare = tf.placeholder(tf.int32, [7, 7])\ny_ = ", "plt.show()", "1 / 0"),
         "practice": (code, practice),
+        "regression": (code, REGRESSION),
     }
     results = judged(tmp_path, code, cases)
     assert [(one["reference"], said(one)) for one in results.values()] == [
         *[("ch04/mnist_cnn", "cannot_tell")] * 3,
-        (None, "cannot_tell"),
+        *[(None, "cannot_tell")] * 2,
     ]
+    assert results["regression"]["problems"] == []
 
 
 def test_a_notebook_checks_the_cells_that_it_has_run(tmp_path):

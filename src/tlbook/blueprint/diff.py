@@ -14,7 +14,9 @@ from tlbook.book import catalog, parameters, source
 from tlbook.book.catalog import Listing
 
 SAME, DIFFERENT, CANNOT_TELL = 0, 1, 2
-TEXT_WEIGHT = 4  # in differences: what a text that is quite the same makes up for
+MOST_SLIPS = 4
+# In differences: what the same text makes up for, and the cost of a kind of layer that the listing does not have.
+TEXT_WEIGHT, STRANGE_LAYER = 4, 4
 
 
 @dataclass
@@ -81,7 +83,7 @@ def with_closest(job: Job, mine: Blueprint, assignments: Sequence[str]) -> Outco
         for listing in likeness.shortlist(mine, by_text)
         for variant in stored.variants_of(listing)
     ]
-    close = [one for one in outcomes if 2 * one.comparison.shared_nodes > len(likeness.main_nodes(mine))]
+    close = [outcome for outcome in outcomes if is_close(outcome, by_text)]
     if close:
         best = min(close, key=lambda outcome: remoteness(outcome, by_text))
     elif (mine.problems or not mine.phases) and by_text[nearest] > likeness.CLOSE_TEXT:  # it has built too little
@@ -105,11 +107,21 @@ def against(job: Job, mine: Blueprint, listing: Listing, variant: str) -> Outcom
     )
 
 
+def is_close(outcome: Outcome, by_text: dict[Listing, float]) -> bool:
+    """Any small network shares most of its nodes with some listing, so a file with many differences needs its text."""
+    assert outcome.reference and outcome.reference.listing
+    comparison, is_alike = outcome.comparison, by_text[outcome.reference.listing] > likeness.CLOSE_TEXT
+    is_shared = 2 * comparison.shared_nodes > len(likeness.main_nodes(outcome.blueprint))
+    return is_shared and (is_alike or len(comparison.findings) <= MOST_SLIPS)
+
+
 def remoteness(outcome: Outcome, by_text: dict[Listing, float]) -> tuple[float, float]:
     """Listings that compute the same are told apart by their text. What a file has not reached tells nothing."""
     assert outcome.reference and outcome.reference.listing
-    mine, comparison, alike = outcome.blueprint, outcome.comparison, by_text[outcome.reference.listing]
+    mine, comparison = outcome.blueprint, outcome.comparison
+    strange_layers = likeness.layer_kinds(mine) - likeness.layer_kinds(outcome.reference.blueprint)
+    by_kind = STRANGE_LAYER * len(strange_layers) - TEXT_WEIGHT * by_text[outcome.reference.listing]
     if all(phase.kind == "unrun" for phase in mine.phases):
         unshared = max(0, len(likeness.main_nodes(mine)) - comparison.shared_nodes)
-        return len(comparison.findings) + unshared / 2 - TEXT_WEIGHT * alike, comparison.distance
-    return round(comparison.distance + len(comparison.findings) / 2, 1), -alike
+        return by_kind + len(comparison.findings) + unshared / 2, comparison.distance
+    return by_kind + comparison.distance + len(comparison.findings) / 2, 0

@@ -15,6 +15,7 @@ from tlbook.messages import TlbookError
 
 SHORTLIST = 7
 CLOSE_TEXT = 0.4
+FEWEST_WORDS = 15  # the imports alone are like any listing
 
 
 def words_in(code: str) -> set[str]:
@@ -31,6 +32,7 @@ def of_text(path: Path) -> dict[Listing, float]:
     listings, mine = words_of_listings(), set()
     with contextlib.suppress(TlbookError):
         mine = words_in(source.read(path).code)
+    mine = mine if len(mine) >= FEWEST_WORDS else set()
     spread = Counter(word for words in listings.values() for word in words)
 
     def weight(words: set[str]) -> float:
@@ -52,6 +54,10 @@ def parts(blueprint: Blueprint) -> Counter[str]:
     """How often each kind of node, and each layer's name, stands in the main computation."""
     nodes = [blueprint.nodes[index] for index in main_nodes(blueprint)]
     return Counter([node.type for node in nodes] + [node.label for node in nodes if node.label])
+
+
+def layer_kinds(blueprint: Blueprint) -> set[str]:
+    return {node.type for node in blueprint.nodes if node.kind == "layer"}
 
 
 def shortlist(mine: Blueprint, by_text: dict[Listing, float]) -> list[Listing]:

@@ -4,6 +4,7 @@ import ast
 import contextlib
 import re
 import tempfile
+import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -91,7 +92,7 @@ def code_of(path: Path) -> str:
 
 def normal_form(path: Path) -> str:
     code = code_of(path)
-    with contextlib.suppress(SyntaxError, ValueError, RecursionError):
+    with contextlib.suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
         return ast.unparse(ast.parse(code))
     return code
 

@@ -136,6 +136,8 @@ def compare_layers(pairing: Pairing, phase: Phase, candidates: Iterable[int]) ->
             for b, node in theirs.items()
             if (node.kind, node.facts.get("output")) == (mine.kind, mine.facts.get("output"))
         ]
+        trained_as = [edit.theirs.variables for edit in pairing.matches if edit.mine.variables == mine.variables][:1]
+        alike = [b for b in alike if theirs[b].variables in trained_as] or alike
         if alike and mine.kind in kinds:
             found = pairing.take(a, min(alike, key=lambda b: pairing.aligner.cost(a, b)), is_evaluation)
             if not is_evaluation:

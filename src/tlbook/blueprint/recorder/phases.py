@@ -39,7 +39,7 @@ class Recording:
     def observe(self, session: Any, fetches: Any, feed_dict: Any) -> None:
         graph = session.graph
         feed = flat_feed(graph, feed_dict)
-        fetched = [graph.as_graph_element(fetch) for fetch in tf.nest.flatten(fetches)]
+        fetched = flat_fetches(graph, fetches)
         ops = [getattr(fetch, "op", fetch) for fetch in fetched]
         is_training = any(map(trained_by, ops))
         activity.runs += 1
@@ -155,6 +155,11 @@ class Recording:
                 self.blueprint.nodes[phase.feeding[0]].facts["steps_in_a_row"] = min(lengths)
 
 
+def flat_fetches(graph: tf.Graph, fetches: Any) -> list[Any]:
+    """By way of their names, since `tf.initialize_all_variables` and its kin give a proxy of their op."""
+    return [graph.as_graph_element(graph.as_graph_element(fetch).name) for fetch in tf.nest.flatten(fetches)]
+
+
 def flat_feed(graph: tf.Graph, feed_dict: Any) -> dict[tf.Tensor, Any]:
     """A key may be a name, or a tuple such as an LSTM's state."""
     return {graph.as_graph_element(key): value for key, value in internals.flatten_feed(feed_dict or {}).items()}
@@ -187,7 +192,7 @@ def record_run(call: RunCall, proceed: Proceed) -> Any:
     except (TypeError, ValueError, tf.errors.OpError):
         proceed(call)  # if the script is at fault, this explains it
         raise
-    fetched = [call.session.graph.as_graph_element(fetch) for fetch in tf.nest.flatten(call.fetches)]
+    fetched = flat_fetches(call.session.graph, call.fetches)
     feed, flat_call = flat_feed(call.session.graph, call.feed_dict), dataclasses.replace(call, fetches=fetched)
     values = skip_large_runs.run_or_skip(fetched, feed, lambda: proceed(flat_call))
     if trained := [name for fetch in fetched for name in trained_by(getattr(fetch, "op", fetch))]:
