@@ -34,8 +34,6 @@ WANTED: dict[str, dict[str, str]] = {  # by what follows `tlbook run`
     "ch03/interpolation": ERROR | {"metric": "end_error"},
     "ch03/stacked_autoencoder": ACCURACY,
     "ch04/mnist_cnn": ACCURACY,
-    "ch04/cifar10 --minutes 7": CIFAR,
-    "ch04/cifar10_tfrecord --minutes 7": CIFAR | {"stated": "0.86"},
     "ch04/cifar10_tfrecord --minutes 60": CIFAR | {"stated": "0.86"},
     "ch06/ptb": {"metric": "test_perplexity", "curve": "valid_perplexity", "stated": "115.91; 178.6 (1), 122.9 (13)"},
     "ch09/keras_layers": ACCURACY,

@@ -52,22 +52,29 @@ def compare(pairing: Pairing) -> None:
 
 
 def compare_metric(pairing: Pairing, phase: Phase, uncovered: list[int]) -> None:
-    """One number that is made mostly of the same ops as one of theirs, which mine lacks, was meant to be that."""
-    root, expression = pairing.mine.nodes[phase.root], pairing.mine.expression(phase.root)
-    my_ops, own = Counter(node.type for node in expression), set(map(id, expression))
-    for b in uncovered:
-        theirs, their_ops = pairing.theirs.nodes[b], Counter(node.type for node in pairing.theirs.expression(b))
-        least_shared = max(1, min(my_ops.total(), their_ops.total()) / 2)
-        is_alike = is_one_number(root) and is_one_number(theirs) and (my_ops & their_ops).total() > least_shared
-        edits = pairing.aligner.edits(phase.root, b) if is_alike and not facts.compute_the_same(root, theirs) else ()
-        for edit in (edit for edit in edits if findings.from_edit(edit, is_evaluation=True)):
-            if blamed := next((node for node in (edit.mine, edit.my_consumer) if node and id(node) in own), None):
-                places = place_of(blamed.site), place_of((edit.their_consumer or theirs).site)
-                has_weights = any(pairing.mine.nodes[at].variables for at in pairing.mine.beneath(phase.root))
-                kind = "metric" if has_weights else "blind_metric"
-                pairing.found.append(Finding(kind, "", "", None, None, *places))
-                return
+    b = min(uncovered, key=lambda root: pairing.aligner.cost(phase.root, root), default=None)
+    edits = list(pairing.aligner.edits(phase.root, b)) if b is not None and was_meant_as(pairing, phase, b) else []
+    # What training uses as well has been compared with training.
+    in_training = pairing.mine.beneath(*(one.root for one in pairing.mine.phases_of("training")))
+    compared = {pairing.mine.nodes[index].site for index in in_training}
+    own = {id(node) for node in pairing.mine.expression(phase.root) if node.site not in compared}
+    for edit in (edit for edit in edits if findings.from_edit(edit, is_evaluation=True)):
+        if blamed := next((node for node in (edit.mine, edit.my_consumer) if node and id(node) in own), None):
+            places = place_of(blamed.site), place_of((edit.their_consumer or edit.theirs).site)
+            has_weights = any(pairing.mine.nodes[index].variables for index in pairing.mine.beneath(phase.root))
+            pairing.found.append(Finding("metric" if has_weights else "blind_metric", "", "", None, None, *places))
+            return
     pairing.result.notes.append(Remark("diff.also_evaluates", place_of(phase.site)))
+
+
+def was_meant_as(pairing: Pairing, phase: Phase, b: int) -> bool:
+    """One number that ends in the same op as theirs, is made mostly of the same ones, and has another value."""
+    root, theirs = pairing.mine.nodes[phase.root], pairing.theirs.nodes[b]
+    my_ops = Counter(node.type for node in pairing.mine.expression(phase.root))
+    their_ops = Counter(node.type for node in pairing.theirs.expression(b))
+    is_alike = (my_ops & their_ops).total() > max(1, min(my_ops.total(), their_ops.total()) / 2)
+    is_metric = root.type == theirs.type and is_one_number(root) and is_one_number(theirs)
+    return is_alike and is_metric and not facts.compute_the_same(root, theirs)
 
 
 def is_one_number(node: Node) -> bool:
