@@ -27,3 +27,14 @@ def test_under_too_new_a_python_it_takes_the_newest_that_starts(tmp_path, monkey
         for version, exit_code in [("3.14", 127), ("3.13", 0), ("3.11", 0)]:  # 127: pyenv's stub for one not chosen
             helpers.write(tmp_path / f"python{version}", f"#!/bin/sh\nexit {exit_code}\n").chmod(0o755)
         assert START["fitting_python"]() == ["python3.13"]
+
+
+def test_a_notebooks_shell_finds_tlbook(monkeypatch):
+    paths_seen = []
+    monkeypatch.setenv("PATH", "")
+    monkeypatch.setitem(START["main"].__globals__, "install", lambda extras: None)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("subprocess.run", lambda *_, **__: paths_seen.append(os.environ["PATH"]) or sys.exit())
+    with pytest.raises(SystemExit):
+        START["main"](["jupyter"])
+    assert paths_seen[0].split(os.pathsep)[0] == str(START["PYTHON"].parent)

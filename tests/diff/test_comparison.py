@@ -80,6 +80,14 @@ def test_the_optimizers_rate_and_variables():
     assert found(network(*usual(), frozen=["a/W"])) == [("updates: [] / ['a/W']", 20)]
 
 
+def test_another_optimizer_does_not_hide_another_rate():
+    mine = network(*usual())
+    mine.nodes[-1] = Node(
+        "optimizer", "Ftrl", site(20, learning_rate=(0.5, 15)), {"learning_rate": 0.5}, [4], mine.changed
+    )
+    assert found(mine) == [("fact Adam learning_rate: 0.5 / 0.1", 15), ("type Adam act: Ftrl / Adam", 20)]
+
+
 def test_the_length_of_training_is_a_note_and_an_idle_optimizer_is_not_reached():
     shorter, idle = (compare(network(*usual(), **one), network(*usual())) for one in ({"epochs": 3}, {"kind": "unrun"}))
     assert (shorter.findings, [note.key for note in shorter.notes]) == ([], ["diff.other_length"])

@@ -6,7 +6,9 @@ import pytest
 
 from diff import trial
 
-KNOWN_MISSES = {}  # by a case's name: why
+KNOWN_MISSES = {
+    "text_preparation: three slips at [[48], [62], [27]]": "a recording's vocabulary is fixed, whatever min_word_count",
+}
 
 
 @pytest.mark.parametrize("group", ["one slip", *trial.SEVERAL.values(), "evaluation", trial.TRUNCATED])

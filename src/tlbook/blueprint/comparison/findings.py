@@ -60,6 +60,8 @@ def from_match(edit: Edit, is_evaluation: bool) -> Iterator[Finding]:
     mine, theirs = edit.mine, edit.theirs
     if mine.type != theirs.type:
         yield value_finding("type", mine, theirs, "act", mine.type, theirs.type)
+        rates = facts.differences(mine, theirs).get("learning_rate")  # the one setting that all optimizers have
+        yield from [value_finding("fact", mine, theirs, "learning_rate", *rates)] if rates else []
         return
     differences = facts.differences(mine, theirs)
     for fact, (yours, reference) in differences.items():

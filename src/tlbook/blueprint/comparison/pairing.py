@@ -55,6 +55,7 @@ class Pairing:
         # Nothing has been fed that could turn a dropout off.
         unproven = [one for one in found if findings.is_off_in_reference(one) or findings.is_a_shape(one)]
         unproven += [one for one in found if one.subject == "constant" and one.yours is False]  # Keras's learning phase
+        unproven += [one for one in found if one.kind == "shape"]  # its sizes are made up
         self.found[:] = [one for one in self.found if one not in unproven]
         self.withdraw_spellings(found, "diff.unproven")  # it was probed with a made-up batch size
 
