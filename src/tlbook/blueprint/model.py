@@ -7,7 +7,6 @@ from typing import Any
 from tlbook.walking import in_order
 
 FORMAT = 1  # a list or a field that a file lacks is empty
-LISTS = ("nodes", "phases", "counts", "problems", "scorings", "flaws")
 
 
 @dataclass(frozen=True)
@@ -70,7 +69,7 @@ class Count:
     kind: str
     value: float
     site: CallSite
-    unit: str = "turns"  # or, where that is known, epochs, steps or games
+    unit: str = ""  # epochs, steps or games
 
 
 @dataclass
@@ -151,7 +150,8 @@ class Blueprint:
             fields = {name: value for name, value in vars(item).items() if value not in (None, "", [], {})}
             return fields | ({"site": sites.setdefault(item.site, len(sites))} if "site" in fields else {})
 
-        parts = {name: list(map(plain, getattr(self, name))) for name in LISTS}
+        parts = {name: list(map(plain, getattr(self, name))) for name in ("nodes", "phases", "counts", "problems")}
+        parts |= {name: list(map(plain, items)) for name in ("scorings", "flaws") if (items := getattr(self, name))}
         parts |= {"fed": list(map(vars, self.fed))} if self.fed else {}
         return {"format": FORMAT, **parts, "changed": self.changed, "sites": list(map(dataclasses.astuple, sites))}
 

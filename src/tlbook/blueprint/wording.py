@@ -80,7 +80,7 @@ def described(node: Node) -> str:
 
 
 def counted(count: Count) -> str:
-    return text(f"diff.{count.unit}", count=count.value).removesuffix("s" * (count.value == 1))
+    return text(f"diff.{count.unit or 'turns'}", count=count.value).removesuffix("s" * (count.value == 1))
 
 
 def what(finding: Finding) -> str:

@@ -66,7 +66,7 @@ flatten_feed = Name("util.nest:", "flatten_dict_items")
 filter_frames = Name("util.traceback_utils:", "_process_traceback_frames")
 INNER_MODULES = ["pywrap_tensorflow", "framework.graph_util", "framework.ops", "ops.rnn_cell", "ops.rnn_cell_impl"]
 INNER_MODULES += ["ops.array_ops", "ops.control_flow_ops", "ops.math_ops", "ops.variable_scope", "ops.variables"]
-imported_in_2018 = [Name(f"{module}:", "__name__") for module in INNER_MODULES]
+imported_in_2018 = [Name(f"{module}:", "__spec__") for module in INNER_MODULES]  # only the module has to be there
 
 STORE = "ops.variable_scope:_VariableStore"
 get_variable, get_shards = names(STORE, "_get_single_variable", "_get_partitioned_variable")

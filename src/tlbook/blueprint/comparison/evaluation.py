@@ -52,8 +52,9 @@ def compare(pairing: Pairing) -> None:
 
 
 def compare_metric(pairing: Pairing, phase: Phase, uncovered: list[int]) -> None:
-    b = min(uncovered, key=lambda root: pairing.aligner.cost(phase.root, root), default=None)
-    edits = list(pairing.aligner.edits(phase.root, b)) if b is not None and was_meant_as(pairing, phase, b) else []
+    meant = [b for b in uncovered if was_meant_as(pairing, phase, b)]
+    b = min(meant, key=lambda root: pairing.aligner.cost(phase.root, root), default=None)
+    edits = [] if b is None else list(pairing.aligner.edits(phase.root, b))
     # What training uses as well has been compared with training.
     in_training = pairing.mine.beneath(*(one.root for one in pairing.mine.phases_of("training")))
     compared = {pairing.mine.nodes[index].site for index in in_training}
