@@ -54,7 +54,8 @@ def compare(pairing: Pairing) -> None:
 def compare_metric(pairing: Pairing, phase: Phase, uncovered: list[int]) -> None:
     meant = [b for b in uncovered if was_meant_as(pairing, phase, b)]
     b = min(meant, key=lambda root: pairing.aligner.cost(phase.root, root), default=None)
-    edits = [] if b is None else list(pairing.aligner.edits(phase.root, b))
+    is_other = b is not None and not facts.compute_the_same(pairing.mine.nodes[phase.root], pairing.theirs.nodes[b])
+    edits = [] if b is None or not is_other else list(pairing.aligner.edits(phase.root, b))
     # What training uses as well has been compared with training.
     in_training = pairing.mine.beneath(*(one.root for one in pairing.mine.phases_of("training")))
     compared = {pairing.mine.nodes[index].site for index in in_training}
@@ -69,13 +70,13 @@ def compare_metric(pairing: Pairing, phase: Phase, uncovered: list[int]) -> None
 
 
 def was_meant_as(pairing: Pairing, phase: Phase, b: int) -> bool:
-    """One number that ends in the same op as theirs, is made mostly of the same ones, and has another value."""
+    """One number that ends in the same op as theirs, and is made mostly of the same ones."""
     root, theirs = pairing.mine.nodes[phase.root], pairing.theirs.nodes[b]
     my_ops = Counter(node.type for node in pairing.mine.expression(phase.root))
     their_ops = Counter(node.type for node in pairing.theirs.expression(b))
     is_alike = (my_ops & their_ops).total() > max(1, min(my_ops.total(), their_ops.total()) / 2)
     is_metric = root.type == theirs.type and is_one_number(root) and is_one_number(theirs)
-    return is_alike and is_metric and not facts.compute_the_same(root, theirs)
+    return is_alike and is_metric
 
 
 def is_one_number(node: Node) -> bool:
