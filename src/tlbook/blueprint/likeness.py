@@ -1,6 +1,5 @@
 """Quick measures of how like a listing a file is, by its text and by the parts of its graph."""
 
-import contextlib
 import functools
 import math
 import re
@@ -11,7 +10,6 @@ from tlbook.blueprint import stored
 from tlbook.blueprint.model import Blueprint
 from tlbook.book import catalog, plain, source
 from tlbook.book.catalog import Listing
-from tlbook.messages import TlbookError
 
 SHORTLIST = 7
 CLOSE_TEXT = 0.4
@@ -29,9 +27,7 @@ def words_of_listings() -> dict[Listing, set[str]]:
 
 def of_text(path: Path) -> dict[Listing, float]:
     """From 0 to 1. A word counts the more, the fewer listings have it, and a file may be only a listing's start."""
-    listings, mine = words_of_listings(), set()
-    with contextlib.suppress(TlbookError):
-        mine = words_in(source.read(path).code)
+    listings, mine = words_of_listings(), words_in(source.code_of(path))
     mine = mine if len(mine) >= FEWEST_WORDS else set()
     spread = Counter(word for words in listings.values() for word in words)
 

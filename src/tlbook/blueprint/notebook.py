@@ -46,8 +46,8 @@ def cells_run() -> list[dict[str, Any]]:
     from tlbook.diagnosis import cell_history
 
     listing = current.run.listing
-    others = [cell for cell in cell_history.cells if cell is not cell_history.latest()]
-    last = max((cell.number for cell in others), default=0)
+    running = cell_history.latest()
+    last = max((cell.number for cell in cell_history.cells if cell is not running), default=0)
     found = []
     for cell in cell_history.cells:
         if not cell.has_failed or cell.number == last:

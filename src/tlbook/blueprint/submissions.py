@@ -84,14 +84,8 @@ def name_in_zip(member: zipfile.ZipInfo) -> str:
     return member.filename
 
 
-def code_of(path: Path) -> str:
-    with contextlib.suppress(TlbookError, OSError):
-        return source.read(path).code
-    return ""
-
-
 def normal_form(path: Path) -> str:
-    code = code_of(path)
+    code = source.code_of(path)
     with contextlib.suppress(SyntaxError, ValueError, RecursionError), warnings.catch_warnings(action="ignore"):
         return ast.unparse(ast.parse(code))
     return code
@@ -101,7 +95,7 @@ def modules_in(folder: Path) -> dict[str, str]:
     """The names that a script of this folder imports, each with that script."""
     users = {}
     for path in sorted(one for one in folder.iterdir() if one.suffix.lower() in SCRIPTS and one.is_file()):
-        for name in set(re.findall(r"(?m)^\s*(?:import|from) +(\w+)", code_of(path))) - {path.stem}:
+        for name in set(re.findall(r"(?m)^\s*(?:import|from) +(\w+)", source.code_of(path))) - {path.stem}:
             users[name] = users[f"{name}.py"] = path.name
     return users
 

@@ -38,6 +38,11 @@ def of(script: Source) -> dict[Cell, str]:
     return codes or {Cell(1, range(1, len(lines) + 1), ()): script.code}
 
 
+def first_line(code: str) -> str:
+    """The first that is no comment, by which a reader knows the cell."""
+    return next((line for line in code.split("\n") if line.strip() and not line.startswith("#")), "")
+
+
 def names_in(code: str, use: type[ast.expr_context] = ast.expr_context) -> set[str]:
     """With `ast.Store`, the names that the code gives a value to, or changes an item or attribute of."""
     nodes = [node for node in ast.walk(ast.parse(code)) if isinstance(getattr(node, "ctx", None), use)]

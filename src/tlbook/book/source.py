@@ -64,6 +64,13 @@ def read(path: Path) -> Source:
     return readers[path.suffix.lower()](path)
 
 
+def code_of(path: Path) -> str:
+    """Empty for a file that cannot be read."""
+    with contextlib.suppress(TlbookError, OSError):
+        return read(path).code
+    return ""
+
+
 def read_script(path: Path) -> Source:
     try:
         code = importlib.util.decode_source(path.read_bytes())

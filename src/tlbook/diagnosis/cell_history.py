@@ -45,8 +45,7 @@ class Cell:
 
     @property
     def title(self) -> str:
-        line = next((line for line in self.code.split("\n") if line.strip() and not line.startswith("#")), "")
-        return f"In[{self.number}] `{line[:40]}`"
+        return f"In[{self.number}] `{code_cells.first_line(self.code)[:40]}`"
 
 
 cells: list[Cell] = []

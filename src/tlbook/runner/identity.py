@@ -108,5 +108,4 @@ def describe_cell(run: current.Run, index: int) -> str:
         return text("weights.other_code", place=run.script.place(cell.lines.start))
     cells = run.observed.cells
     code = cells.codes[index - 1] if index else "\n".join(cells.added if cells else [])
-    first_line = next((line for line in code.split("\n") if line.strip() and not line.startswith("#")), "")
-    return text("weights.other_cell", line=first_line[:60])
+    return text("weights.other_cell", line=code_cells.first_line(code)[:60])
